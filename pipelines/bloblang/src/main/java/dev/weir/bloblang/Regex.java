@@ -1,8 +1,12 @@
 package dev.weir.bloblang;
 
+import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Patterns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** A regular expression as Bloblang has them: in Go's syntax, and matched in linear time. */
 public final class Regex {
@@ -23,8 +27,23 @@ public final class Regex {
 
     /** Whether it matches anywhere in the text. */
     public boolean isFoundIn(String text) {
+        return matching(() -> pattern.matcher(text).find());
+    }
+
+    /** Where its matches begin. */
+    public List<Integer> startsIn(String text) {
+        return matching(() -> {
+            List<Integer> starts = new ArrayList<>();
+            for (Matcher matcher = pattern.matcher(text); matcher.find(); ) {
+                starts.add(matcher.start());
+            }
+            return starts;
+        });
+    }
+
+    private static <T> T matching(Supplier<T> work) {
         try {
-            return pattern.matcher(text).find();
+            return work.get();
         } catch (StackOverflowError e) {
             // The matcher takes a frame for each optional part in a row.
             throw BloblangException.of(new EvaluationFailure("the pattern has too many optional parts"));

@@ -5,6 +5,7 @@ import dev.weir.pipeline.api.Processor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadFactory;
 
 /** Steps that several processors share. */
 final class BatchSteps {
@@ -30,6 +31,14 @@ final class BatchSteps {
 
     static List<Message> flagged(List<Message> batch, String reason) {
         return batch.stream().map(message -> message.withError(reason)).toList();
+    }
+
+    static ThreadFactory daemons(String name) {
+        return work -> {
+            Thread thread = new Thread(work, name);
+            thread.setDaemon(true);
+            return thread;
+        };
     }
 
     static String reasonOf(Exception failure) {

@@ -15,11 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class ConcurrentSteps implements AutoCloseable {
     static final int MOST_AT_ONCE = 256;
 
-    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "weir-parallel");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Executors.newCachedThreadPool(BatchSteps.daemons("weir-parallel"));
 
     interface Step<T> {
         T run(int index) throws InterruptedException;

@@ -38,6 +38,8 @@ public final class ProcessorComponents implements ComponentProvider {
                 PartProcessors.BOUNDS_CHECK,
                 ParallelProcessor.COMPONENT,
                 WhileProcessor.COMPONENT,
+                XmlProcessor.COMPONENT,
+                CommandProcessor.COMPONENT,
                 WorkflowProcessor.COMPONENT,
                 CachedProcessor.COMPONENT,
                 CacheOutput.COMPONENT,

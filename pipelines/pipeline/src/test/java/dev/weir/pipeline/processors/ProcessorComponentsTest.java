@@ -73,6 +73,7 @@ class ProcessorComponentsTest {
             processors: [split: {size: 2}, mapping: root = batch_size()] # a b c # 2 2 / 1
             group_by: [{check: this > 2, processors: [mapping: root = -this]}, {check: this > 1}, {check: this > 9}] # 1 2 3 x 4 # -3 -4 / 2 / 1 x!
             select_parts: {parts: [-1, 0, 5, -9, 0]} # a b c # c a a
+            xml: {operator: to_json, cast: true} # <a><n>1</n><n>x</n></a> <a> # {"a":{"n":[1,"x"]}} <a>!
             insert_part: {content: '<${! content() }>'} # a b # a b <a>
             insert_part: {index: -2, content: x} # a b # a x b
             insert_part: {index: -9, content: x} # a b # x a b

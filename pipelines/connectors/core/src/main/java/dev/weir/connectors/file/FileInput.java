@@ -75,7 +75,7 @@ record FileInput(Config config, Scanner scanner) implements Input {
                 "mod_time", Instant.ofEpochSecond(modified.getEpochSecond()).toString());
         Unwritten unwritten = new Unwritten();
         try (InputStream in = new FileInputStream(file.toFile())) {
-            scanner.scan(in, message -> {
+            scanner.forName(file.toString()).scan(in, message -> {
                 Message described = message.withMetadata(metadata);
                 for (Map.Entry<String, Object> own : message.metadata().entrySet()) {
                     described = described.withMetadata(own.getKey(), own.getValue());

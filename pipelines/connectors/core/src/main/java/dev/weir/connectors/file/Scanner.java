@@ -11,6 +11,11 @@ public interface Scanner {
     /** Throws an exception whose message names the line, if the stream is not in this scanner's form. */
     void scan(InputStream in, Sink sink) throws IOException, InterruptedException;
 
+    /** The scanner for a stream of this name, such as a file's path. */
+    default Scanner forName(String name) throws IOException {
+        return this;
+    }
+
     interface Sink {
         void accept(Message message) throws InterruptedException;
     }

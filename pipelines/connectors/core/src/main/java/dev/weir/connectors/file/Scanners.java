@@ -1,21 +1,21 @@
 package dev.weir.connectors.file;
 
+import dev.weir.bloblang.Regex;
+import dev.weir.bloblang.compression.Codecs;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /** The fields that choose a {@link Scanner}: Benthos's {@code scanner} block, and its older {@code codec} string. */
 final class Scanners {
     private static final String MAX_LINE = "16MiB";
-    private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     /** A scanner that is yet to be told the input's {@code max_buffer}. */
     private interface Choice {
@@ -90,7 +90,77 @@ final class Scanners {
             "avro",
             Type.block(RAW_JSON).convert(Scanners::avro),
             "A message for each record of an Avro container file, as [Avro's JSON](../schemas.md#avro-as-json). A block of the file may be as large as a whole stream.");
-    private static final List<Field<Optional<Choice>>> SUPPORTED = List.of(LINES, CSV, AVRO, TO_THE_END);
+    private static final Field<Optional<Choice>> JSON_DOCUMENTS = Field.optional(
+            "json_documents",
+            Type.block().<Choice>convert(config -> limits -> new JsonScanner(false, limits.whole())),
+            "A message for each JSON document, however many lines it takes.");
+    private static final Field<Optional<Choice>> JSON_ARRAY = Field.optional(
+            "json_array",
+            Type.block().<Choice>convert(config -> limits -> new JsonScanner(true, limits.whole())),
+            "A message for each element of a JSON array, which may be larger than memory.");
+    private static final Field<Optional<Choice>> TAR = Field.optional(
+            "tar",
+            Type.block().<Choice>convert(config -> limits -> new TarScanner(limits.whole())),
+            "A message for each entry of a tar archive, with the metadata `tar_name`.");
+
+    private static final Field<Regex> PATTERN = Field.required("pattern", Type.regex(), "Each match begins a message.");
+    private static final Field<Long> MAX_MATCH_SIZE =
+            Field.withDefault("max_buffer_size", Type.size(), MAX_LINE, "A longer message is an error.");
+    private static final Field<Optional<Choice>> RE_MATCH = Field.optional(
+            "re_match",
+            Type.block(PATTERN, MAX_MATCH_SIZE)
+                    .<Choice>convert(config -> unused -> new MatchScanner(
+                            config.get(PATTERN), new SizeLimit(config.get(MAX_MATCH_SIZE), "max_buffer_size"))),
+            "Cuts before each match of a pattern, as for a log whose entries take several lines.");
+
+    private static final Field<Integer> SIZE =
+            Field.required("size", Type.integer(1), "In bytes. The last message may be shorter.");
+    private static final Field<Optional<Choice>> CHUNKER = Field.optional(
+            "chunker",
+            Type.block(SIZE).<Choice>convert(config -> limits -> chunks(config.get(SIZE), limits)),
+            "Messages of one size.");
+
+    private static final Type<Choice> INNER = Type.recursive(Scanners::scannerBlock);
+    private static final Field<Optional<Choice>> INTO =
+            Field.optional("into", INNER, "The scanner for the result; by default `to_the_end`.");
+    private static final Field<Codecs.Algorithm> ALGORITHM =
+            Field.required("algorithm", Type.choice(Codecs.Algorithm.class), "Snappy is in its framed form.");
+    private static final Field<Optional<Choice>> DECOMPRESS = Field.optional(
+            "decompress",
+            Type.block(ALGORITHM, INTO)
+                    .<Choice>convert(config ->
+                            limits -> DecodingScanner.decompressing(config.get(ALGORITHM), into(config, limits))),
+            "Decompresses the stream for another scanner.");
+    private static final Field<Optional<Choice>> SKIP_BOM = Field.optional(
+            "skip_bom",
+            Type.block(INTO).<Choice>convert(config -> limits -> DecodingScanner.skippingBom(into(config, limits))),
+            "Drops a UTF-8 byte order mark, as the scanners of text do anyway. UTF-16 is an error.");
+
+    private static final Field<Optional<Regex>> NAME = Field.optional(
+            "re_match_name", Type.regex(), "It is looked for in the file's path. With none, every file matches.");
+    private static final Field<Choice> CASE_SCANNER = Field.required("scanner", INNER, "The scanner for such a file.");
+    private static final Field<Optional<Choice>> SWITCH = Field.optional(
+            "switch",
+            Type.listOf(Type.block(NAME, CASE_SCANNER))
+                    .<Choice>convert(cases -> limits -> new SwitchScanner(cases.stream()
+                            .map(each -> new SwitchScanner.Case(
+                                    each.get(NAME), each.get(CASE_SCANNER).within(limits)))
+                            .toList())),
+            "Takes the scanner of the first case that matches. A file that matches none is an error.");
+
+    private static final List<Field<Optional<Choice>>> KINDS = List.of(
+            LINES,
+            CSV,
+            JSON_DOCUMENTS,
+            JSON_ARRAY,
+            AVRO,
+            TAR,
+            RE_MATCH,
+            CHUNKER,
+            TO_THE_END,
+            DECOMPRESS,
+            SKIP_BOM,
+            SWITCH);
     private static final Field<Optional<Choice>> SCANNER =
             Field.optional("scanner", scannerBlock(), "How to cut the data into messages.");
     private static final Field<Optional<String>> CODEC = Field.optional(
@@ -99,7 +169,7 @@ final class Scanners {
                 ofCodec(codec, Limits.of(0, 0));
                 return codec;
             }),
-            "The older way to say that: `lines`, `all-bytes`, `csv`, `csv:X` or `delim:X`, each also after `gzip/`, which may expand to no more than the limits here.");
+            "The older way to say that: `lines`, `all-bytes`, `csv`, `csv:X`, `delim:X`, `regex:X`, `chunker:N` or `tar`, each also after `skipbom/` or `gzip/`, which may expand to no more than the limits here.");
     private static final Field<Long> MAX_BUFFER = Field.withDefault(
             "max_buffer",
             Type.size(),
@@ -111,20 +181,19 @@ final class Scanners {
     private Scanners() {}
 
     private static Type<Choice> scannerBlock() {
-        List<Field<?>> fields = new ArrayList<>(SUPPORTED);
-        Stream.of("chunker", "decompress", "json_array", "json_documents", "re_match", "skip_bom", "switch", "tar")
-                .map(name -> Field.optional(
-                        name, Type.mapOf(Type.string()).convert(unused -> unsupported(name)), "Not supported."))
-                .forEach(fields::add);
-        return Type.block(fields).convert(config -> {
-            List<Choice> chosen = SUPPORTED.stream()
-                    .flatMap(field -> config.get(field).stream())
-                    .toList();
+        return Type.block(KINDS).convert(config -> {
+            List<Choice> chosen =
+                    KINDS.stream().flatMap(field -> config.get(field).stream()).toList();
             if (chosen.size() != 1) {
-                throw new IllegalArgumentException("give exactly one of lines, csv, avro and to_the_end");
+                throw new IllegalArgumentException(
+                        "give exactly one of " + KINDS.stream().map(Field::name).collect(Collectors.joining(", ")));
             }
             return chosen.get(0);
         });
+    }
+
+    private static Scanner into(Config config, Limits limits) {
+        return config.get(INTO).orElse(Scanners::whole).within(limits);
     }
 
     private static Choice csv(Config config) {
@@ -155,11 +224,6 @@ final class Scanners {
         return limits -> provider.scanner(config.get(RAW_JSON), limits.whole());
     }
 
-    private static Scanner unsupported(String name) {
-        throw new IllegalArgumentException(
-                "'" + name + "' is not supported; Weir reads lines, CSV, Avro and whole files");
-    }
-
     static Scanner of(Config config, Context context) {
         Limits limits = Limits.of(config.get(MAX_BUFFER), context.byteBudget());
         return config.get(CODEC)
@@ -171,7 +235,9 @@ final class Scanners {
     private static Scanner ofCodec(String codec, Limits limits) {
         String inner = codec.substring(codec.indexOf('/') + 1);
         if (codec.startsWith("gzip/") || codec.startsWith("pgzip/")) {
-            return new GzipScanner(ofCodec(inner, limits));
+            return DecodingScanner.decompressing(Codecs.Algorithm.GZIP, ofCodec(inner, limits));
+        } else if (codec.startsWith("skipbom/")) {
+            return DecodingScanner.skippingBom(ofCodec(inner, limits));
         }
         SizeLimit limit = limits.line();
         String argument = codec.substring(codec.indexOf(':') + 1);
@@ -181,23 +247,37 @@ final class Scanners {
         if (codec.startsWith("csv:") && !argument.isEmpty()) {
             return CsvScanner.withHeader(argument, limit);
         }
+        if (codec.startsWith("regex:") && !argument.isEmpty()) {
+            return new MatchScanner(Regex.compile(argument), limit);
+        }
+        if (codec.matches("chunker:[1-9]\\d{0,8}")) {
+            return chunks(Integer.parseInt(argument), limits);
+        }
         return switch (codec) {
+            case "tar" -> new TarScanner(limits.whole());
+            case "tar-gzip" -> ofCodec("gzip/tar", limits);
             case "lines" -> new LineScanner("", limit);
             case "csv" -> CsvScanner.withHeader(null, limit);
             case "csv-gzip" -> ofCodec("gzip/csv", limits);
             case "all-bytes" -> whole(limits);
-            default -> unsupported(codec);
+            default ->
+                throw new IllegalArgumentException(
+                        "'" + codec + "' is not supported; see the field scanner for what Weir reads");
         };
     }
 
     private static Scanner whole(Limits limits) {
-        SizeLimit limit = limits.whole();
+        return (in, sink) -> sink.accept(Message.of(limits.whole().readAll(in, "it")));
+    }
+
+    private static Scanner chunks(int size, Limits limits) {
         return (in, sink) -> {
-            byte[] bytes = in.readNBytes((int) Math.min(limit.bytes(), LARGEST_ARRAY));
-            if (in.read() >= 0) {
-                throw limit.exceededBy("it");
+            if (size > limits.whole().bytes()) {
+                throw limits.whole().exceededBy("a chunk");
             }
-            sink.accept(Message.of(bytes));
+            for (byte[] chunk = in.readNBytes(size); chunk.length > 0; chunk = in.readNBytes(size)) {
+                sink.accept(Message.of(chunk));
+            }
         };
     }
 }

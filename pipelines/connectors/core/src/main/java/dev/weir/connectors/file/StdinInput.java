@@ -24,7 +24,7 @@ record StdinInput(Scanner scanner, InputPolicy policy) implements Input {
     public void run(Intake intake) throws InterruptedException, UnrecoverableException {
         intake.connected();
         try {
-            scanner.scan(System.in, message -> intake.submit(List.of(message)));
+            scanner.forName("").scan(System.in, message -> intake.submit(List.of(message)));
         } catch (IOException failure) {
             throw new UnrecoverableException("Cannot read standard input: " + failure.getMessage());
         }

@@ -85,7 +85,7 @@ class FilesTest {
         assertThatThrownBy(() -> read("a,b\n1,2\n3\n", "codec: csv")).hasMessageContaining("line 3 has 1 fields");
 
         assertThatThrownBy(() -> read("a\n12345\n", "max_buffer: 4")).hasMessageContaining("line 2 is longer");
-        assertThatThrownBy(() -> read("", "scanner: {tar: {}}")).hasMessageContaining("'tar' is not supported");
+        assertThatThrownBy(() -> read("", "codec: multipart")).hasMessageContaining("'multipart' is not supported");
         assertThatThrownBy(() -> textsOf("file: {paths: ['%s/*.none']}".formatted(directory)))
                 .hasMessageContaining("No file matches");
     }

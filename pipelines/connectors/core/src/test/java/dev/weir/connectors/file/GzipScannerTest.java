@@ -49,7 +49,7 @@ class GzipScannerTest {
                 return write.read(into, offset, length);
             }
         };
-        new GzipScanner(new LineScanner("", new SizeLimit(100, "max_buffer")))
+        DecodingScanner.decompressing(Codecs.Algorithm.GZIP, new LineScanner("", new SizeLimit(100, "max_buffer")))
                 .scan(pipe, message -> lines.add(message.text()));
     }
 
