@@ -39,6 +39,7 @@
     <module>pipelines/connectors/kafka</module>
     <module>pipelines/connectors/aws</module>
     <module>pipelines/connectors/sql</module>
+    <module>pipelines/connectors/query</module>
     <module>pipelines/connectors/schemas</module>
     <module>ops/admin</module>
     <module>ops/console</module>
@@ -225,6 +226,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
         <artifactId>weir-connectors-schemas</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -248,6 +254,12 @@
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-databind</artifactId>
         <version>2.23.0</version>
+      </dependency>
+      <!-- A library that names an older version would otherwise break jackson-databind. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-annotations</artifactId>
+        <version>2.23</version>
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>

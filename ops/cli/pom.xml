@@ -105,6 +105,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-connectors-query</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-connectors-schemas</artifactId>
     </dependency>
     <dependency>

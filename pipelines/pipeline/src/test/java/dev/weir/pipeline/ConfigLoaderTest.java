@@ -67,7 +67,7 @@ class ConfigLoaderTest {
                 pipeline:
                   ordering: kye
                   processors:
-                    - jmespath: {}
+                    - awk: {}
                     - shap: root = this
                     - resource: ${UNSET}
                 output:
@@ -82,7 +82,7 @@ class ConfigLoaderTest {
                         "config:6:41: error: period: expected a duration such as 500ms, 10s or 1h30m, but found '5'",
                         "config:8:13: error: ordering: expected one of key, partition, none, but found 'kye'; did you"
                                 + " mean 'key'?",
-                        "config:10:7: error: the Benthos processor 'jmespath' is unsupported in Weir",
+                        "config:10:7: error: the Benthos processor 'awk' is unsupported in Weir",
                         "config:11:7: error: unknown processor 'shap'; did you mean 'shape'?",
                         "config:12:16: error: processor_resources has nothing labelled ''",
                         "config:12:17: error: environment variable UNSET is not set; set it, or write ${UNSET:default}",

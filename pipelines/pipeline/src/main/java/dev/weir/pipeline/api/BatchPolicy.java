@@ -23,12 +23,7 @@ public final class BatchPolicy {
             Field.withDefault("processors", Type.listOf(Type.processor()), "[]", "Run on each finished batch.");
 
     /** The usual {@code batching} field. */
-    public static final Field<BatchPolicy> FIELD = Field.withDefault(
-            "batching",
-            Type.block(COUNT, BYTE_SIZE, PERIOD, CHECK, PROCESSORS, Field.tuning("jitter"))
-                    .convert(BatchPolicy::read),
-            "{}",
-            "When to form a batch. Any one trigger is enough.");
+    public static final Field<BatchPolicy> FIELD = fieldNamed("batching");
 
     private final int count;
     private final long byteSize;
@@ -63,6 +58,16 @@ public final class BatchPolicy {
     /** As {@link #withoutWaiting}, but a batch goes past the count where it would part messages that arrived together. */
     public static BatchPolicy joiningWholeBatches(int count) {
         return new BatchPolicy(count, 0, Duration.ZERO, null, List.of(), true);
+    }
+
+    @Internal
+    public static Field<BatchPolicy> fieldNamed(String name) {
+        return Field.withDefault(
+                name,
+                Type.block(COUNT, BYTE_SIZE, PERIOD, CHECK, PROCESSORS, Field.tuning("jitter"))
+                        .convert(BatchPolicy::read),
+                "{}",
+                "When to form a batch. Any one trigger is enough.");
     }
 
     private static BatchPolicy read(Config config) {

@@ -15,6 +15,17 @@ record BrokerInput(List<ComponentConfig> inputs, int copies, BatchPolicy batchin
     private static final Field<Integer> COPIES =
             Field.withDefault("copies", Type.integer(1, 1024), "1", "How many instances of each to run.");
 
+    private static final Field<ComponentConfig> CHILD = Field.required("child", ConfigFields.AN_INPUT, "The input.");
+    private static final Field<BatchPolicy> POLICY = BatchPolicy.fieldNamed("policy");
+
+    static final ComponentSpec BATCHED = new ComponentSpec(
+            ComponentKind.INPUT,
+            "batched",
+            "Puts the messages of another input into batches, as a `broker` of one input does.",
+            Type.block(CHILD, POLICY)
+                    .convert(config -> new BrokerInput(List.of(config.get(CHILD)), 1, config.get(POLICY)))
+                    .shape());
+
     static final ComponentSpec DECLARATION = new ComponentSpec(
             ComponentKind.INPUT,
             "broker",

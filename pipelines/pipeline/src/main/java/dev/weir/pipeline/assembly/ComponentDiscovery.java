@@ -17,6 +17,8 @@ public final class ComponentDiscovery {
         List<ComponentSpec> declarations = new ArrayList<>(RoutingOutputs.DECLARATIONS);
         declarations.addAll(FailureOutputs.DECLARATIONS);
         declarations.add(BrokerInput.DECLARATION);
+        declarations.add(BrokerInput.BATCHED);
+        declarations.add(SequenceInput.DECLARATION);
         List<ComponentCatalog.Family> families = new ArrayList<>();
         for (ComponentProvider provider : ServiceLoader.load(ComponentProvider.class)) {
             families.add(new ComponentCatalog.Family(

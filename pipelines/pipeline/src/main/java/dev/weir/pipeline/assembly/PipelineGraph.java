@@ -21,11 +21,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A pipeline with its components built and its stages wired, from the output backwards. Nothing runs yet. */
 public final class PipelineGraph {
-    public record Reader(Input input, InputSpec source) {}
+    /** It begins once the readers at the indexes {@code after} have ended. */
+    public record Reader(Input input, InputSpec source, List<Integer> after) {}
 
     /** An output that wraps no other. Its failures are handled if a {@code fallback} or {@code drop_on} acts on them. */
     public record Sink(String kind, WritingBatcher stage, boolean failuresAreHandled) {}
@@ -40,6 +42,9 @@ public final class PipelineGraph {
     private final OutputBuilder.Shared shared;
     private final OutputBuilder outputs;
     private final List<Reader> readers = new ArrayList<>();
+    /** While a sequence is being wired, the readers of its previous input. */
+    private List<Integer> readersBefore = List.of();
+
     private final Set<String> inputResourcesInUse = new HashSet<>();
 
     private PipelineGraph(
@@ -184,6 +189,14 @@ public final class PipelineGraph {
             for (int copy = 0; copy < broker.copies(); copy++) {
                 broker.inputs().forEach(child -> addInput(child, batched));
             }
+        } else if (component.plan() instanceof SequenceInput sequence) {
+            List<Integer> outer = readersBefore;
+            for (ComponentConfig child : sequence.inputs()) {
+                int first = readers.size();
+                addInput(child, next);
+                readersBefore = IntStream.range(first, readers.size()).boxed().toList();
+            }
+            readersBefore = outer;
         } else {
             addReader(builder.build(component, Input.class, false), inputScope, next);
         }
@@ -218,6 +231,6 @@ public final class PipelineGraph {
                 holdsFailures,
                 keepsInputOrder,
                 first.stage());
-        readers.add(new Reader(input, source));
+        readers.add(new Reader(input, source, readersBefore));
     }
 }

@@ -16,6 +16,7 @@ final class InputRunner {
     final CompletableFuture<Void> done = new CompletableFuture<>();
 
     final EngineIntake intake;
+    private volatile CompletableFuture<Boolean> turn = CompletableFuture.completedFuture(true);
     private final Input input;
     private final InputSpec source;
     private final Duration drainTime;
@@ -35,8 +36,15 @@ final class InputRunner {
         this.fail = fail;
     }
 
-    void start() {
+    /** It reads once its turn completes with true. */
+    void start(CompletableFuture<Boolean> itsTurn) {
+        turn = itsTurn;
         thread.start();
+    }
+
+    /** One that waits for its turn keeps no pipeline from being ready. */
+    boolean isReady() {
+        return !turn.isDone() || intake.isConnected();
     }
 
     void stop() {
@@ -57,7 +65,7 @@ final class InputRunner {
     private void run() {
         try {
             int failures = 0;
-            while (!intake.isStopping() && !readToEnd()) {
+            while (turn.get() && !intake.isStopping() && !readToEnd()) {
                 intake.revokeOpened(drainTime).get();
                 intake.awaitRoom(Duration.ofNanos(Backoff.STANDARD.nanosAfter(++failures)));
             }

@@ -49,13 +49,20 @@ public final class PipelineRun {
 
     public void start() {
         owner.start();
-        inputs.forEach(InputRunner::start);
+        for (int index = 0; index < inputs.size(); index++) {
+            CompletableFuture<?>[] before = graph.readers().get(index).after().stream()
+                    .map(earlier -> inputs.get(earlier).done)
+                    .toArray(CompletableFuture<?>[]::new);
+            inputs.get(index)
+                    .start(CompletableFuture.allOf(before)
+                            .thenApply(unused -> before.length == 0 || !stopRequested.isDone()));
+        }
         new Thread(this::supervise, "weir-pipeline").start();
     }
 
     public boolean isReady() {
         return !stopRequested.isDone()
-                && inputs.stream().allMatch(input -> input.intake.isConnected())
+                && inputs.stream().allMatch(InputRunner::isReady)
                 && graph.destinations().stream().allMatch(OutputWriter::isConnected);
     }
 

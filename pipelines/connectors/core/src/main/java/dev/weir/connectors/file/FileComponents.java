@@ -8,6 +8,7 @@ import java.util.List;
 public final class FileComponents implements ComponentProvider {
     @Override
     public List<Component> components() {
-        return List.of(FileInput.COMPONENT, StdinInput.COMPONENT, FileOutput.COMPONENT, StdoutOutput.COMPONENT);
+        return List.of(
+                FileInput.COMPONENT, FileInput.CSV, StdinInput.COMPONENT, FileOutput.COMPONENT, StdoutOutput.COMPONENT);
     }
 }

@@ -17,6 +17,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** Reads files one after another. */
-record FileInput(Config config, Scanner scanner) implements Input {
+record FileInput(Config config, Scanner scanner, int batchCount) implements Input {
     private static final Field<List<String>> PATHS = Field.required(
             "paths",
             Type.listOf(Type.string()),
@@ -41,7 +42,22 @@ record FileInput(Config config, Scanner scanner) implements Input {
                     + " that is missing or does not parse ends the pipeline with an error.",
             Type.block(Stream.concat(Stream.of(PATHS, DELETE_ON_FINISH), Scanners.FIELDS.stream())
                     .toList()),
-            (config, context) -> new FileInput(config, Scanners.of(config, context)));
+            (config, context) -> new FileInput(config, Scanners.of(config, context), 1));
+
+    private static final Field<Integer> BATCH_COUNT = Field.withDefault(
+            "batch_count", Type.integer(1), "1", "The rows in a batch. A file's last batch may have fewer.");
+
+    static final Component CSV = Component.input(
+            "csv",
+            "As `file` with the `csv` scanner.",
+            Type.block(Stream.concat(
+                                    Stream.of(PATHS, DELETE_ON_FINISH, BATCH_COUNT), Scanners.CSV_INPUT_FIELDS.stream())
+                            .toList())
+                    .convert(config -> {
+                        Scanners.ofCsvInput(config);
+                        return config;
+                    }),
+            (config, context) -> new FileInput(config, Scanners.ofCsvInput(config), config.get(BATCH_COUNT)));
 
     @Override
     public InputPolicy policy() {
@@ -74,17 +90,33 @@ record FileInput(Config config, Scanner scanner) implements Input {
                 "mod_time_unix", modified.getEpochSecond(),
                 "mod_time", Instant.ofEpochSecond(modified.getEpochSecond()).toString());
         Unwritten unwritten = new Unwritten();
+        List<Message> batch = new ArrayList<>();
         try (InputStream in = new FileInputStream(file.toFile())) {
             scanner.forName(file.toString()).scan(in, message -> {
                 Message described = message.withMetadata(metadata);
                 for (Map.Entry<String, Object> own : message.metadata().entrySet()) {
                     described = described.withMetadata(own.getKey(), own.getValue());
                 }
-                unwritten.add(intake.submit(List.of(described)));
+                batch.add(described);
+                if (batch.size() == batchCount) {
+                    submit(batch, intake, unwritten);
+                }
             });
+        } catch (IOException failure) {
+            // The rows before a bad one are written, as they are without batches.
+            submit(batch, intake, unwritten);
+            throw failure;
         }
+        submit(batch, intake, unwritten);
         if (config.get(DELETE_ON_FINISH) && unwritten.awaitAllWritten()) {
             Files.delete(file);
+        }
+    }
+
+    private static void submit(List<Message> batch, Intake intake, Unwritten unwritten) throws InterruptedException {
+        if (!batch.isEmpty()) {
+            unwritten.add(intake.submit(List.copyOf(batch)));
+            batch.clear();
         }
     }
 

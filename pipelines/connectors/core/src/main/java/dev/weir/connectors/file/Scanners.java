@@ -75,7 +75,7 @@ final class Scanners {
                             CONTINUE_ON_ERROR,
                             EXPECTED_HEADERS,
                             EXPECTED_FIELDS)
-                    .convert(Scanners::csv),
+                    .convert(config -> csv(config, CSV_DELIMITER, config.get(CONTINUE_ON_ERROR))),
             "A message for each row, with its number from 0 in the metadata `csv_row`. Files are read [as spreadsheets save them](../cli.md#csv).");
 
     private static final Field<Optional<Choice>> TO_THE_END = Field.optional(
@@ -178,7 +178,23 @@ final class Scanners {
 
     static final List<Field<?>> FIELDS = List.of(SCANNER, CODEC, MAX_BUFFER, InputPolicy.AUTO_REPLAY_NACKS);
 
+    private static final Field<Optional<String>> DELIMITER =
+            Field.optional("delimiter", Type.string(), "By default it is taken from the file, as by the scanner.");
+
+    static final List<Field<?>> CSV_INPUT_FIELDS = List.of(
+            DELIMITER,
+            PARSE_HEADER_ROW,
+            LAZY_QUOTES,
+            EXPECTED_HEADERS,
+            EXPECTED_FIELDS,
+            MAX_BUFFER,
+            InputPolicy.AUTO_REPLAY_NACKS);
+
     private Scanners() {}
+
+    static Scanner ofCsvInput(Config config) {
+        return csv(config, DELIMITER, false).within(Limits.of(config.get(MAX_BUFFER), 0));
+    }
 
     private static Type<Choice> scannerBlock() {
         return Type.block(KINDS).convert(config -> {
@@ -196,22 +212,20 @@ final class Scanners {
         return config.get(INTO).orElse(Scanners::whole).within(limits);
     }
 
-    private static Choice csv(Config config) {
+    private static Choice csv(Config config, Field<Optional<String>> delimiter, boolean flagsBadRows) {
         List<String> expectedNames = config.get(EXPECTED_HEADERS).orElse(List.of());
         if (!expectedNames.isEmpty() && !config.get(PARSE_HEADER_ROW)) {
             throw new IllegalArgumentException("expected_headers needs parse_header_row");
         }
         var options = new CsvReader.Options(
-                config.get(CSV_DELIMITER)
-                        .filter(delimiter -> !delimiter.isEmpty())
-                        .orElse(null),
-                "custom_delimiter",
+                config.get(delimiter).filter(text -> !text.isEmpty()).orElse(null),
+                delimiter.name(),
                 expectedNames.isEmpty() ? "expected_headers" : null,
                 config.get(PARSE_HEADER_ROW),
                 config.get(LAZY_QUOTES));
         return limits -> new CsvScanner(
                 options,
-                config.get(CONTINUE_ON_ERROR),
+                flagsBadRows,
                 expectedNames,
                 config.get(EXPECTED_FIELDS).orElse(0),
                 limits.line());

@@ -72,6 +72,20 @@ class ScannersTest {
     }
 
     @Test
+    void theCsvInputBatchesTheRowsOfEachFile() throws Exception {
+        Files.writeString(directory.resolve("1.csv"), "n:m\n1:a\n2:b\n3:c\n");
+        Files.writeString(directory.resolve("2.csv"), "n:m\n4:d\n");
+        try (var tester = new ComponentTester()) {
+            var batches =
+                    tester.read("csv: {paths: ['%s/*.csv'], delimiter: ':', batch_count: 2, delete_on_finish: true}"
+                            .formatted(directory));
+            assertThat(batches).map(List::size).containsExactly(2, 1, 1);
+            assertThat(batches.get(2).get(0).text()).isEqualTo("{\"m\":\"d\",\"n\":\"4\"}");
+        }
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
     void matchesAreFoundWhereverTheReadsEnd() throws Exception {
         Random random = new Random(1);
         List<String> entries = IntStream.range(0, 300)

@@ -1,0 +1,60 @@
+package dev.weir.connectors.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.pipeline.ComponentTester;
+import dev.weir.pipeline.ConfigException;
+import dev.weir.pipeline.api.Message;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class QueryProcessorsTest {
+    private final ComponentTester tester = new ComponentTester();
+
+    @AfterEach
+    void close() {
+        tester.close();
+    }
+
+    /** A flagged message ends in "!". */
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', quoteCharacter = '~', textBlock = """
+        jq: {query: '{n: .price, id, sum: (.id + 1), half: (3 / 2)}'} # {"price":19.90,"id":9007199254740993} # {"half":1.5,"id":9007199254740993,"n":19.90,"sum":9007199254740994}
+        jq: {query: '.[]'} # {"b":1,"a":"x"} # ["x",1]
+        jq: {query: '.[]', output_raw: true} # ["x",{"a":1}] # x{"a":1}
+        jq: {query: 'select(.a)'} # {} # ~~
+        jq: {query: '[ascii_upcase, $metadata.k]', raw: true} # text # ["TEXT","v"]
+        jq: {query: '.a.b'} # {"a":1} # {"a":1}!
+            jq: {query: 'unique'} # [9007199254740992,9007199254740993] # [9007199254740992,9007199254740993]!
+            jq: {query: '. + 1'} # 18446744073709551615 # 18446744073709551615!
+            jq: {query: '[., tostring]'} # 18446744073709551615 # [18446744073709551615,"18446744073709551615"]
+        jq: {query: 'env.PATH'} # {} # {}!
+        jq: {query: 'range(1e18)'} # 1 # 1!
+        jq: {query: 'def f: f; f'} # 1 # 1!
+        jq: {query: '.'} # text # text!
+        jmespath: {query: 'a[?n > `1`].n | {all: @, most: max(@), count: length(@)}'} # {"a":[{"n":1},{"n":2.50},{"n":3}]} # {"all":[2.50,3],"count":2,"most":3}
+        jmespath: {query: '[?@ == `9007199254740993`]'} # [9007199254740992,9007199254740993] # [9007199254740993]
+        jmespath: {query: '[to_string(@), missing, sum(a), keys(@)]'} # {"a":[1,2]} # ["{\\"a\\":[1,2]}",null,3,["a"]]
+        jmespath: {query: 'abs(@)'} # "x" # "x"!
+        """)
+    void givesItsResult(String yaml, String input, String expected) throws InterruptedException {
+        assertThat(tester.processor(yaml).process(List.of(Message.of(input).withMetadata("k", "v"))).stream()
+                        .flatMap(List::stream)
+                        .map(message -> message.text() + (message.error() == null ? "" : "!"))
+                        .collect(Collectors.joining()))
+                .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"jq: {query: '.a |'}", "jmespath: {query: 'a['}", "jmespath: {query: 'nope(a)'}"})
+    void lintFindsAQueryThatDoesNotParse(String yaml) {
+        assertThatThrownBy(() -> tester.processor(yaml))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining("query");
+    }
+}
