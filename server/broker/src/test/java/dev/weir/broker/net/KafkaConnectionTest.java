@@ -18,11 +18,11 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.BrokerHeartbeatRequestData;
+import org.apache.kafka.common.message.BrokerHeartbeatResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
-import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
-import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
@@ -91,9 +91,8 @@ class KafkaConnectionTest {
     @Test
     void anApiThatIsNotServedGetsTheProtocolsErrorAndTheConnectionStaysOpen() {
         RawClient client = broker.connect();
-        var heartbeat = new ShareGroupHeartbeatRequestData().setGroupId("g");
 
-        assertThat(client.call(heartbeat, 1, ShareGroupHeartbeatResponseData.class)
+        assertThat(client.call(new BrokerHeartbeatRequestData(), 1, BrokerHeartbeatResponseData.class)
                         .errorCode())
                 .isEqualTo(Errors.UNSUPPORTED_VERSION.code());
         assertThat(errorOf(client, apiVersions(), 5)).isEqualTo(Errors.NONE);
