@@ -26,7 +26,6 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipParameters;
 import org.xerial.snappy.Snappy;
-import org.xerial.snappy.SnappyFramedInputStream;
 
 /** The libraries behind each compression algorithm. */
 public final class Codecs {
@@ -80,7 +79,17 @@ public final class Codecs {
                         budget.require(Snappy.uncompressedLength(bytes));
                         yield new ByteArrayInputStream(Snappy.uncompress(bytes));
                     }
-                    default -> decompressing(algorithm, source);
+                    case ZSTD -> new ZstdInputStreamNoFinalizer(source, RecyclingBufferPool.INSTANCE);
+                    case LZ4 -> new LZ4FrameInputStream(source);
+                    case BZIP2 -> new BZip2CompressorInputStream(source, true);
+                    case ZLIB, FLATE -> new DeflateCompressorInputStream(source, deflate(algorithm, -1));
+                    // The JDK's decoder takes a damaged member for the end, and overflows the stack on a run of empty
+                    // ones.
+                    case GZIP, PGZIP ->
+                        GzipCompressorInputStream.builder()
+                                .setInputStream(source)
+                                .setDecompressConcatenated(true)
+                                .get();
                 }) {
             return readAll(in, maxBytes, budget);
         } catch (IOException | RuntimeException failure) {
@@ -88,24 +97,6 @@ public final class Codecs {
             throw new IOException("failed to decompress as " + name + ": "
                     + Objects.toString(failure.getMessage(), "it is cut short"));
         }
-    }
-
-    /** Snappy is in its framed form here, since a block cannot be read in parts. */
-    public static InputStream decompressing(Algorithm algorithm, InputStream source) throws IOException {
-        return switch (algorithm) {
-            case SNAPPY -> new SnappyFramedInputStream(source);
-            case ZSTD -> new ZstdInputStreamNoFinalizer(source, RecyclingBufferPool.INSTANCE);
-            case LZ4 -> new LZ4FrameInputStream(source);
-            case BZIP2 -> new BZip2CompressorInputStream(source, true);
-            case ZLIB, FLATE -> new DeflateCompressorInputStream(source, deflate(algorithm, -1));
-            // The JDK's decoder takes a damaged member for the end, and overflows the stack on a run of empty
-            // ones.
-            case GZIP, PGZIP ->
-                GzipCompressorInputStream.builder()
-                        .setInputStream(source)
-                        .setDecompressConcatenated(true)
-                        .get();
-        };
     }
 
     /** For a stream that expands something, such as an entry of an archive. The limits are those of {@link #decompress}. */

@@ -1,7 +1,6 @@
 package dev.weir.connectors.file;
 
 import dev.weir.bloblang.Regex;
-import dev.weir.bloblang.compression.Codecs;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
@@ -123,8 +122,8 @@ final class Scanners {
     private static final Type<Choice> INNER = Type.recursive(Scanners::scannerBlock);
     private static final Field<Optional<Choice>> INTO =
             Field.optional("into", INNER, "The scanner for the result; by default `to_the_end`.");
-    private static final Field<Codecs.Algorithm> ALGORITHM =
-            Field.required("algorithm", Type.choice(Codecs.Algorithm.class), "Snappy is in its framed form.");
+    private static final Field<DecodingScanner.Compression> ALGORITHM = Field.required(
+            "algorithm", Type.choice(DecodingScanner.Compression.class), "Snappy is in its framed form.");
     private static final Field<Optional<Choice>> DECOMPRESS = Field.optional(
             "decompress",
             Type.block(ALGORITHM, INTO)
@@ -249,7 +248,7 @@ final class Scanners {
     private static Scanner ofCodec(String codec, Limits limits) {
         String inner = codec.substring(codec.indexOf('/') + 1);
         if (codec.startsWith("gzip/") || codec.startsWith("pgzip/")) {
-            return DecodingScanner.decompressing(Codecs.Algorithm.GZIP, ofCodec(inner, limits));
+            return DecodingScanner.decompressing(DecodingScanner.Compression.GZIP, ofCodec(inner, limits));
         } else if (codec.startsWith("skipbom/")) {
             return DecodingScanner.skippingBom(ofCodec(inner, limits));
         }

@@ -49,7 +49,8 @@ class GzipScannerTest {
                 return write.read(into, offset, length);
             }
         };
-        DecodingScanner.decompressing(Codecs.Algorithm.GZIP, new LineScanner("", new SizeLimit(100, "max_buffer")))
+        DecodingScanner.decompressing(
+                        DecodingScanner.Compression.GZIP, new LineScanner("", new SizeLimit(100, "max_buffer")))
                 .scan(pipe, message -> lines.add(message.text()));
     }
 
