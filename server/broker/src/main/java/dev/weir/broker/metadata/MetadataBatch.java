@@ -13,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
@@ -29,11 +30,19 @@ final class MetadataBatch {
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private final List<TableChange> accessChanges = new ArrayList<>();
     private final StateBudget budget;
+    private final boolean peersAreUpgraded;
     private long addedBytes;
     private AccessState access;
     private long version;
 
-    MetadataBatch(TopicIndex index, LaneChoice lanes, AccessState access, long version, StateBudget budget) {
+    MetadataBatch(
+            TopicIndex index,
+            LaneChoice lanes,
+            AccessState access,
+            long version,
+            StateBudget budget,
+            boolean peersAreUpgraded) {
+        this.peersAreUpgraded = peersAreUpgraded;
         this.budget = budget;
         this.access = access;
         this.index = index;
@@ -107,6 +116,13 @@ final class MetadataBatch {
                     .toList();
         }
         return PartitionPlacement.extend(existing, count, factor, lanes, index);
+    }
+
+    ApiError checkReadableByPeers(TopicRecord record) {
+        TopicRecord old = index.find(record.id());
+        return peersAreUpgraded
+                ? ApiError.NONE
+                : NewerSettings.refuseAdded(old == null ? Map.of() : old.overrides(), record.overrides());
     }
 
     /** Asked for each topic, since the table would refuse the whole batch. */

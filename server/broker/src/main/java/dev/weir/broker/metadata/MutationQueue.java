@@ -60,7 +60,8 @@ final class MutationQueue {
     private void runBatch() {
         // Deletions are written from reserved space, which nothing else may use up.
         boolean freesSpace = waiting.element().freesSpace();
-        MetadataBatch draft = new MetadataBatch(index, rollout.laneChoice(), catalog.access(), version, table.budget());
+        MetadataBatch draft = new MetadataBatch(
+                index, rollout.laneChoice(), catalog.access(), version, table.budget(), table.peersAreUpgraded());
         List<MetadataMutation> batch = new ArrayList<>();
         while (!waiting.isEmpty()
                 && waiting.element().freesSpace() == freesSpace

@@ -72,7 +72,11 @@ final class ResourceSettings {
             done.accept(SettingsEdit.refusal(e));
             return;
         }
-        if (!ofNodes && !next.isEmpty() && !stored.containsKey(resource) && stored.size() >= MAX_RESOURCES) {
+        ApiError unreadable =
+                ofNodes || table.peersAreUpgraded() ? ApiError.NONE : NewerSettings.refuseAdded(of(resource), next);
+        if (unreadable.isFailure()) {
+            done.accept(unreadable);
+        } else if (!ofNodes && !next.isEmpty() && !stored.containsKey(resource) && stored.size() >= MAX_RESOURCES) {
             done.accept(
                     new ApiError(Errors.POLICY_VIOLATION, "At most " + MAX_RESOURCES + " groups may have settings."));
         } else if (validateOnly || next.equals(of(resource))) {

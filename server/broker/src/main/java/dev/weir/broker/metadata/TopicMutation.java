@@ -44,7 +44,10 @@ final class TopicMutation implements MetadataMutation {
         }
         for (TopicChange change : changes) {
             TopicResult result = change.plan(draft);
-            if (result.topic() != null && !draft.hasMemoryFor(result.topic())) {
+            ApiError unreadable = result.topic() == null ? ApiError.NONE : draft.checkReadableByPeers(result.topic());
+            if (unreadable.isFailure()) {
+                result = TopicResult.refused(unreadable);
+            } else if (result.topic() != null && !draft.hasMemoryFor(result.topic())) {
                 result = TopicResult.refused(MetadataErrors.MEMORY_FULL);
             }
             results.add(result);

@@ -9,14 +9,52 @@ import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.memory.StateBudget;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
 import org.junit.jupiter.api.Test;
 
 class ControllerTopicsTest {
     private final ControllerRig rig = new ControllerRig(1).restart();
+
+    @Test
+    void settingsThatAnOlderNodeCannotReadWaitForItsUpgrade() {
+        var validating = Map.of("confluent.value.schema.validation", "true");
+        var keys = Map.of("confluent.key.schema.validation", "false");
+        rig.change(newTopic("plain", 1), new CreateTopic("early", 1, 1, validating));
+        rig.table.setPeersAreUpgraded(false);
+        assertThat(rig.change(
+                        new CreateTopic("late", 1, 1, validating),
+                        new ConfigureTopic("plain", current -> keys),
+                        new ConfigureTopic("early", current -> current),
+                        newTopic("other", 1)))
+                .containsExactly(Errors.INVALID_CONFIG, Errors.INVALID_CONFIG, Errors.NONE, Errors.NONE);
+        assertThat(rig.topic("late")).isNull();
+        assertThat(configureGroup("share.auto.offset.reset").message())
+                .startsWith("share.auto.offset.reset can be set once every node");
+        assertThat(configureGroup("streams.num.standby.replicas").error()).isEqualTo(Errors.INVALID_CONFIG);
+        assertThat(rig.controller.resourceSettings()).isEmpty();
+        assertThat(configureGroup("consumer.session.timeout.ms").error()).isEqualTo(Errors.NONE);
+
+        rig.table.setPeersAreUpgraded(true);
+        assertThat(rig.change(new ConfigureTopic("plain", current -> keys))).containsExactly(Errors.NONE);
+        assertThat(configureGroup("streams.num.standby.replicas").error()).isEqualTo(Errors.NONE);
+    }
+
+    private ApiError configureGroup(String setting) {
+        List<ApiError> answers = new ArrayList<>();
+        rig.controller.changeSettings(
+                new ConfigResource(ConfigResource.Type.GROUP, "g"),
+                current -> Map.of(setting, "1"),
+                false,
+                answers::add);
+        rig.sim.settle();
+        return answers.get(0);
+    }
 
     @Test
     void aTopicAppearsOnlyOnceEveryLaneHoldsIt() {
@@ -120,7 +158,8 @@ class ControllerTopicsTest {
                 new LaneChoice(Map.of(lane, 1), List.of(lane), ClusterLayout.EMPTY),
                 null,
                 0,
-                StateBudget.unlimited());
+                StateBudget.unlimited(),
+                true);
 
         assertThat(draft.checkRoomFor(100_001, 1, List.of()).message())
                 .startsWith("The cluster has 0 partitions and may have 100000");

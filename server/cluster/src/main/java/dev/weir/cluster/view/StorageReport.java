@@ -13,7 +13,11 @@ import java.util.Map;
  * @param formatVersion the newest storage format that the node reads
  */
 public record StorageReport(int formatVersion, boolean diskHangs, Map<LaneId, ReplicaDamage> damage) {
-    public static final int FORMAT_VERSION = 3;
+    /**
+     * Raise it with whatever an earlier node cannot read, or that node counts as upgraded. Version 4 has share groups, Streams
+     * groups and the validation of schema ids.
+     */
+    public static final int FORMAT_VERSION = 4;
 
     /** The first in which a node follows the node settings that are stored in the metadata. */
     public static final int DYNAMIC_SETTINGS_VERSION = 3;
