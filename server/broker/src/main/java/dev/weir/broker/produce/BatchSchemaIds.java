@@ -50,6 +50,16 @@ final class BatchSchemaIds implements BatchValidator.SchemaIdVisitor {
         }
     }
 
+    @Nullable
+    BatchRejection withoutRegistry() {
+        return first(
+                use -> true,
+                use ->
+                        ("The topic %s has confluent.%s.schema.validation, but this node has no schema registry, as the jar for embedding"
+                                        + " leaves it out. Remove that setting, or run the node with the weir command")
+                                .formatted(topic.name(), use.field()));
+    }
+
     /** For what no registry could put right. */
     @Nullable
     BatchRejection malformed() {

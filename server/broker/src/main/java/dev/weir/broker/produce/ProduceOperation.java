@@ -126,7 +126,7 @@ final class ProduceOperation {
         BatchSchemaIds ids = BatchSchemaIds.of(route.topic());
         BatchRejection rejection = validator.check(batch, rulesOf(policy), ids);
         if (rejection == null && ids != null) {
-            rejection = ids.malformed();
+            rejection = context.schemas().hasRegistry() ? ids.malformed() : ids.withoutRegistry();
         }
         if (rejection != null) {
             return rejection;

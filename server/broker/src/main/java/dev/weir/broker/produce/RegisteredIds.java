@@ -9,6 +9,11 @@ public interface RegisteredIds {
     /** For a node that has no registry, in which therefore nothing is registered. */
     RegisteredIds NONE = new RegisteredIds() {
         @Override
+        public boolean hasRegistry() {
+            return false;
+        }
+
+        @Override
         public boolean has(String subject, int id) {
             return false;
         }
@@ -18,6 +23,10 @@ public interface RegisteredIds {
             return completedFuture(true);
         }
     };
+
+    default boolean hasRegistry() {
+        return true;
+    }
 
     /** As far as this node has read. */
     boolean has(String subject, int id);

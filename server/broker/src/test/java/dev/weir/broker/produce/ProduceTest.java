@@ -80,6 +80,18 @@ class ProduceTest {
     }
 
     @Test
+    void aNodeWithoutARegistrySaysWhyItCannotValidate() {
+        Requests topic = newTopic("confluent.value.schema.validation=true");
+        for (String value : List.of("plain", "\0\0\0\0\1a")) {
+            assertRefused(
+                    topic,
+                    topic.send(client, 0, Batches.of(value)),
+                    Errors.INVALID_RECORD,
+                    "has confluent.value.schema.validation, but this node has no schema registry");
+        }
+    }
+
+    @Test
     void everyVersionOfProduceIsReadByEveryVersionOfFetch() {
         Requests topic = newTopic();
         List<String> values = new ArrayList<>();
