@@ -3,6 +3,7 @@ package dev.weir.bench;
 import dev.weir.bench.workload.ColdPartitionRead;
 import dev.weir.bench.workload.FloodShape;
 import dev.weir.bench.workload.FloodWorkload;
+import dev.weir.bench.workload.SchemaIdCost;
 import dev.weir.bench.workload.Workload;
 import java.time.Duration;
 import java.util.List;
@@ -29,9 +30,18 @@ final class FloodScenarios {
                         "flood-retention",
                         new FloodWorkload(FloodShape.LARGE, warmUp, measured.multipliedBy(8), true),
                         weir),
+                validation("schema-validation", new FloodWorkload(FloodShape.DEFAULT, warmUp, measured, false)),
+                validation("schema-validation-small", new FloodWorkload(FloodShape.SMALL, warmUp, measured, false)),
                 new Scenario("cluster-flood-large", flood.apply(FloodShape.LARGE), weirCluster, kafkaCluster),
                 new Scenario("cluster-flood-default", flood.apply(FloodShape.DEFAULT), weirCluster, kafkaCluster),
                 new Scenario("cold-partition-large", new ColdPartitionRead(250, warmUp), weir, kafka),
                 new Scenario("cold-partition-default", new ColdPartitionRead(16, warmUp), weir, kafka));
+    }
+
+    private static Scenario validation(String name, FloodWorkload flood) {
+        return new Scenario(
+                name,
+                new Scenario.Side(Contender.weir("With validation", ""), new SchemaIdCost(flood, true)),
+                new Scenario.Side(Contender.weir("Without", ""), new SchemaIdCost(flood, false)));
     }
 }

@@ -3,6 +3,7 @@ package dev.weir.bench;
 import dev.weir.bench.workload.AdminCost;
 import dev.weir.bench.workload.FootprintWorkload;
 import dev.weir.bench.workload.RecoveryWorkload;
+import dev.weir.bench.workload.RegistryLoad;
 import dev.weir.bench.workload.WakeUp;
 import dev.weir.bench.workload.Workload;
 import java.time.Duration;
@@ -28,6 +29,10 @@ final class GrowthScenarios {
                         "memory",
                         side("100,000 partitions", new FootprintWorkload(100_000)),
                         side("10,000 partitions", new FootprintWorkload(10_000))),
+                new Scenario(
+                        "registry-load",
+                        side("10,000 subjects", new RegistryLoad(10_000)),
+                        side("1,000 subjects", new RegistryLoad(1000))),
                 new Scenario(
                         "admin",
                         side("20,000 of each", new AdminCost(20_000)),

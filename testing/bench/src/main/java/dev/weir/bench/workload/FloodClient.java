@@ -61,10 +61,11 @@ final class FloodClient implements AutoCloseable {
         }
     }
 
-    /** Incompressible. */
+    /** Incompressible, after the prefix of a record of schema 1. */
     static byte[] valueOf(FloodShape shape, int indexInBatch) {
         byte[] value = new byte[shape.recordBytes()];
         new Random(indexInBatch).nextBytes(value);
+        ByteBuffer.wrap(value).put((byte) 0).putInt(1);
         return value;
     }
 

@@ -29,9 +29,15 @@ public record FloodWorkload(FloodShape shape, Duration warmUp, Duration length, 
     @Override
     public List<Measurement> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         brokers.start();
+        return measure(brokers, Map.of());
+    }
+
+    /** On brokers that are running. The settings are those of the topic {@code kept}. */
+    List<Measurement> measure(Brokers brokers, Map<String, String> settings)
+            throws IOException, InterruptedException, ExecutionException {
         Clients clients = brokers.clients();
         int kept = expires ? Math.max(1, shape.partitions() / 10) : shape.partitions();
-        List<TopicPartition> partitions = new ArrayList<>(clients.createTopic("kept", kept, Map.of()));
+        List<TopicPartition> partitions = new ArrayList<>(clients.createTopic("kept", kept, settings));
         if (expires) {
             partitions.addAll(clients.createTopic("expiring", shape.partitions() - kept, SHORT_LIVED));
         }
