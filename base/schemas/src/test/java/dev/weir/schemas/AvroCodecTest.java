@@ -61,6 +61,49 @@ class AvroCodecTest {
         }
     }
 
+    private static RecordCodec withDefault(String type, String value) {
+        return codec(
+                "{'type':'record','name':'R','fields':[{'name':'a','type':%s,'default':%s}]}"
+                        .formatted(type, value)
+                        .replace('\'', '"'),
+                JsonForm.of(JsonForm.Option.LOGICAL_TYPES));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'long'                                                             | 9007199254740993 | 9007199254740993
+            'double'                                                           | 'NaN'            | "NaN"
+            'bytes'                                                            | 'ÿ'              | "/w=="
+            ['double','long']                                                  | 1                | {"double":1.0}
+            {'type':'bytes','logicalType':'decimal','precision':4,'scale':2}   | '1'              | 0.49
+            {'type':'record','name':'S','fields':[{'name':'b','type':['null','int'],'default':null}]} | {} | {"b":null}
+            """)
+    void aDefaultMeansWhatTheSpecificationSays(String type, String value, String json) {
+        RecordCodec codec = withDefault(type, value);
+        assertThat(toJson(codec, codec.fromJson("{}".getBytes(UTF_8)))).isEqualTo("{\"a\":" + json + "}");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'int'  | 5000000000 | its default is not of its type
+            'long' | 1.5        | its default is not of its type
+            'R'    | {}         | default for the field 'a' never ends
+            """)
+    void aDefaultThatCannotBeWrittenExactlyIsRefused(String type, String value, String reason) {
+        assertThatThrownBy(() -> withDefault(type, value).fromJson("{}".getBytes(UTF_8)))
+                .isInstanceOf(RecordMismatch.class)
+                .hasMessageContaining(reason);
+    }
+
+    @Test
+    void defaultsCannotBlowASmallRecordUp() {
+        RecordCodec codec = codec("""
+                {"type": "array", "items": {"type": "record", "name": "R", "fields": [{"name": "a", "type": "string", "default": "%s"}]}}""".formatted("x".repeat(500_000)), JsonForm.PLAIN);
+        assertThatThrownBy(() -> codec.fromJson(("[" + "{},".repeat(99) + "{}]").getBytes(UTF_8)))
+                .isInstanceOf(RecordMismatch.class)
+                .hasMessageContaining("defaults");
+    }
+
     @Test
     void aDamagedRecordIsRefusedAndNeverCrashes() throws IOException {
         Schema schema = new Schema.Parser().parse(EVERYTHING);

@@ -10,6 +10,7 @@ import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class JsonSchemaTest {
     private static void check(ParsedSchema schema, String json) {
@@ -34,6 +35,31 @@ class JsonSchemaTest {
         ParsedSchema newest = SchemaParser.parse(
                 SchemaFormat.JSON, "{\"$schema\": \"https://json-schema.org/draft/2020-12/schema\", " + tuple);
         assertThatThrownBy(() -> check(newest, "[1]")).isInstanceOf(RecordMismatch.class);
+    }
+
+    @Test
+    @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aCheckThatWouldTakeForEverIsRefused() {
+        ParsedSchema doubling = SchemaParser.parse(SchemaFormat.JSON, """
+                {"items": {"allOf": [{"$ref": "#"}, {"$ref": "#"}]}}""");
+        check(doubling, "[[[1]]]");
+        assertThatThrownBy(() -> check(doubling, "[".repeat(50) + "]".repeat(50)))
+                .isInstanceOf(RecordMismatch.class)
+                .hasMessageContaining("too many steps");
+
+        ParsedSchema backtracking = SchemaParser.parse(SchemaFormat.JSON, "{\"pattern\": \"^(.*a){20}$\"}");
+        assertThatThrownBy(() -> check(backtracking, '"' + "a".repeat(60) + "!\""))
+                .isInstanceOf(RecordMismatch.class)
+                .hasMessageContaining("the pattern '^(.*a){20}$' takes too many steps");
+    }
+
+    @Test
+    void aPatternHasLookaheadsAndEndsOnlyAtTheEnd() {
+        ParsedSchema schema = SchemaParser.parse(SchemaFormat.JSON, "{\"pattern\": \"^(?!b)[a-z]+$\"}");
+        check(schema, '"' + "a".repeat(1_000_000) + '"');
+        for (String text : new String[] {"\"ba\"", "\"a\\n\""}) {
+            assertThatThrownBy(() -> check(schema, text)).hasMessageContaining("does not fit");
+        }
     }
 
     @Test

@@ -1,9 +1,11 @@
 package dev.weir.registry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.weir.schemas.ExactJson;
 import dev.weir.schemas.InvalidSchema;
 import dev.weir.schemas.SchemaReference;
@@ -19,11 +21,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.avro.SchemaNormalization;
 import org.jspecify.annotations.Nullable;
 
 /** What the records of {@code _schemas} come to. It changes only by {@link #replay}. Only {@link #usesOf} and {@link #has} are safe without the store's lock. */
 final class RegistryState {
     private static final int VERSION_OVERHEAD_BYTES = 600;
+    private static final int RETIRED_ID_BYTES = 80;
 
     private record SubjectId(String subject, int id) {}
 
@@ -38,6 +42,9 @@ final class RegistryState {
     private final Map<String, JsonNode> settings = new HashMap<>();
     /** How other registries have written a key, where that differs. A removal needs a tombstone for each. */
     private final Map<String, Set<String>> otherSpellings = new HashMap<>();
+
+    /** The fingerprints of ids that have had a version deleted permanently. */
+    private final Map<Integer, Long> retired = new HashMap<>();
 
     private int highestId;
     private long heapBytes;
@@ -72,9 +79,15 @@ final class RegistryState {
                                 .flatMap(name -> versions(name, true).stream())
                                 .filter(version -> value != null && version.deleted())
                                 .forEach(this::remove);
-            case SchemaRecord.NOOP ->
-                highestId = Math.max(
-                        highestId, value == null ? 0 : value.path("highestId").asInt());
+            case SchemaRecord.NOOP -> {
+                if (value != null && value.has("retiredId")) {
+                    retired.put(
+                            value.get("retiredId").asInt(),
+                            value.path("fingerprint").asLong());
+                } else if (value != null) {
+                    highestId = Math.max(highestId, value.path("highestId").asInt());
+                }
+            }
             default -> throw new InvalidSchema("Its keytype '" + type + "' is unknown");
         }
     }
@@ -191,11 +204,27 @@ final class RegistryState {
         return otherSpellings.getOrDefault(key, Set.of());
     }
 
+    /** The same text is another schema if its references lead to other ids. */
+    long fingerprintOf(SchemaText schema) {
+        ArrayNode parts = ExactJson.array().add(schema.format().name()).add(schema.text());
+        schema.references()
+                .forEach(reference -> parts.add(reference.name())
+                        .add(version(reference.subject(), reference.version())
+                                .map(StoredVersion::id)
+                                .orElse(-1)));
+        return SchemaNormalization.fingerprint64(parts.toString().getBytes(UTF_8));
+    }
+
+    boolean wasAnotherSchema(int id, SchemaText schema) {
+        Long earlier = retired.get(id);
+        return earlier != null && earlier != fingerprintOf(schema);
+    }
+
     int highestId() {
         return highestId;
     }
 
     long heapBytes() {
-        return heapBytes + (long) VERSION_OVERHEAD_BYTES * settings.size();
+        return heapBytes + (long) VERSION_OVERHEAD_BYTES * settings.size() + (long) RETIRED_ID_BYTES * retired.size();
     }
 }

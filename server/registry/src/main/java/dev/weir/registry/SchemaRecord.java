@@ -42,6 +42,13 @@ record SchemaRecord(String key, @Nullable JsonNode value) {
                 ExactJson.object().put("highestId", id));
     }
 
+    /** Keeps an import from giving the id to another schema. Nodes and clients may still have the deleted one in memory. */
+    static SchemaRecord retiredId(int id, long fingerprint) {
+        return new SchemaRecord(
+                keyOf(NOOP, "weir.retired.id." + id),
+                ExactJson.object().put("retiredId", id).put("fingerprint", fingerprint));
+    }
+
     static String keyOf(String subject, int version) {
         return ExactJson.object()
                 .put("keytype", SCHEMA)

@@ -100,6 +100,10 @@ record SchemaRegistration(SchemaStore store, ParsedSchemas parsed, SubjectQuerie
         List<StoredVersion> holder = state.usesOf(id).stream().limit(1).toList();
         if (!holder.isEmpty() && find(offered, holder, state).isEmpty()) {
             throw RegistryError.NOT_PERMITTED.because("The id " + id + " belongs to another schema");
+        } else if (holder.isEmpty() && state.wasAnotherSchema(id, offered.text())) {
+            throw RegistryError.NOT_PERMITTED.because(
+                    "The id " + id
+                            + " belonged to another schema, which was deleted permanently. Records and clients may still mean that one");
         } else if (state.version(subject, version)
                 .filter(taken -> taken.id() != id)
                 .isPresent()) {

@@ -199,7 +199,9 @@ final class SchemaStore {
         return record.value() != null
                 && (record.value().has("schema")
                         ? !record.value().path("deleted").asBoolean()
-                        : !record.value().has("version") && !record.value().has("highestId"));
+                        : !record.value().has("version")
+                                && !record.value().has("highestId")
+                                && !record.value().has("retiredId"));
     }
 
     private byte[] batchOf(List<SchemaRecord> records) {

@@ -58,10 +58,12 @@ record SubjectDeletion(SchemaStore store) {
     }
 
     private static List<SchemaRecord> removals(List<StoredVersion> versions, RegistryState state) {
-        return Stream.concat(
-                        Stream.of(SchemaRecord.highestId(state.highestId())),
-                        versions.stream().map(SchemaRecord::removal))
-                .toList();
+        List<SchemaRecord> records = new ArrayList<>(List.of(SchemaRecord.highestId(state.highestId())));
+        for (StoredVersion version : versions) {
+            records.add(SchemaRecord.retiredId(version.id(), state.fingerprintOf(version.schema())));
+            records.add(SchemaRecord.removal(version));
+        }
+        return records;
     }
 
     private static SchemaStore.Change<JsonNode> change(

@@ -82,6 +82,37 @@ class SchemaStoreTest {
     }
 
     @Test
+    void anImportCannotGiveADeletedIdToAnotherSchema() {
+        var other = new RegistryRig(log);
+        registry.register("s", "'int'");
+        assertThat(other.call("GET /schemas/ids/1/schema")).isEqualTo("'int'");
+        registry.call("DELETE /subjects/s");
+        registry.call("DELETE /subjects/s?permanent=true");
+        registry.call("PUT /mode", "{'mode':'IMPORT'}");
+        log.compact();
+
+        var restarted = new RegistryRig(log);
+        assertThat(restarted.register("s", "'long'", "'id':1")).startsWith("42205 The id 1 belonged to another schema");
+        assertThat(restarted.register("s", "{'type':'int'}", "'id':1")).isEqualTo("{'id':1}");
+        assertThat(other.call("GET /schemas/ids/1/schema")).isEqualTo("'int'");
+    }
+
+    @Test
+    void aDeletedIdComesBackOnlyWithTheSameReferences() {
+        String references = "'references':[{'name':'R','subject':'part','version':1}]";
+        registry.register("part", RegistryRig.record("'a','type':'int'"));
+        assertThat(registry.register("whole", "['null','R']", references)).isEqualTo("{'id':2}");
+        for (String subject : List.of("whole", "part")) {
+            registry.call("DELETE /subjects/" + subject);
+            registry.call("DELETE /subjects/" + subject + "?permanent=true");
+        }
+        registry.register("part", RegistryRig.record("'a','type':'string'"));
+        registry.call("PUT /mode/whole", "{'mode':'IMPORT'}");
+        assertThat(registry.register("whole", "['null','R']", references + ",'id':2"))
+                .startsWith("42205 The id 2 belonged to another schema");
+    }
+
+    @Test
     void aTopicThatWouldLoseSchemasIsRefused() {
         log.createWith(Map.of());
         assertThat(registry.register("s", "'int'")).startsWith("50001").contains("cleanup.policy=compact");
@@ -89,7 +120,7 @@ class SchemaStoreTest {
 
     @Test
     void aFullRegistryStillTakesDeletes() {
-        var small = new RegistryRig(log, 100);
+        var small = new RegistryRig(log, 500);
         small.register("s", "'int'");
         assertThat(small.register("t", "'int'")).startsWith("42205").contains("limit");
         small.call("DELETE /subjects/s/versions/1");

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.schemas.ExactJson;
 import dev.weir.schemas.JsonForm;
 import dev.weir.schemas.RecordMismatch;
+import dev.weir.schemas.SchemaLimits;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,10 +24,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.util.internal.Accessor;
 
 /** Converts one document. A value that its type cannot hold exactly is refused, except that a float or a double is the nearest. */
 final class JsonToAvro {
@@ -38,11 +38,17 @@ final class JsonToAvro {
     private final Output bytes = new Output();
     private final BinaryEncoder out = EncoderFactory.get().directBinaryEncoder(bytes, null);
     private final JsonForm form;
+    private final long maxSizeWithDefaults;
     private long stepsLeft;
+    private long defaultValues;
+
+    /** Above zero within a default, which is written as Avro's specification says, whatever the form. */
+    private int defaultDepth;
 
     private JsonToAvro(JsonForm form, int jsonBytes) {
         this.form = form;
         stepsLeft = 100_000 + (long) STEPS_PER_BYTE * jsonBytes;
+        maxSizeWithDefaults = Math.min(1 << 30, (16 << 20) + 256L * jsonBytes);
     }
 
     static byte[] convert(AvroType type, byte[] json, JsonForm form) {
@@ -59,7 +65,10 @@ final class JsonToAvro {
     }
 
     private void value(AvroType type, JsonNode json) throws IOException, Misfit {
-        if (--stepsLeft < 0) {
+        if (defaultDepth > 0 && ++defaultValues + bytes.size() > maxSizeWithDefaults) {
+            throw new RecordMismatch("With the Avro schema's defaults, the record would take more than "
+                    + maxSizeWithDefaults + " bytes");
+        } else if (defaultDepth == 0 && --stepsLeft < 0) {
             throw new RecordMismatch(
                     "Too many branches of the Avro schema's unions are alike to find those of this record");
         }
@@ -115,12 +124,12 @@ final class JsonToAvro {
     }
 
     private static double finite(double value, AvroType type, JsonNode json) throws Misfit {
-        expect(Double.isFinite(value) || json.isTextual(), type, json);
+        expect(Double.isFinite(value) || NOT_FINITE.contains(json.asText()), type, json);
         return value;
     }
 
     private byte[] binary(AvroType type, JsonNode json) throws Misfit, CharacterCodingException {
-        if (type.decimal != null) {
+        if (type.decimal != null && defaultDepth == 0) {
             expect(
                     json.isNumber() || (json.isTextual() && json.textValue().length() <= AvroToJson.MAX_DECIMAL_DIGITS),
                     type,
@@ -139,9 +148,9 @@ final class JsonToAvro {
                     .toByteArray();
         }
         String text = expect(json.isTextual(), type, json).textValue();
-        if (type.isUuid) {
+        if (type.isUuid && defaultDepth == 0) {
             return HexFormat.of().parseHex(text.replace("-", ""));
-        } else if (form.has(JsonForm.Option.LOGICAL_TYPES)) {
+        } else if (form.has(JsonForm.Option.LOGICAL_TYPES) && defaultDepth == 0) {
             return Base64.getDecoder().decode(text);
         }
         expect(ISO_8859_1.newEncoder().canEncode(text), type, json);
@@ -156,13 +165,13 @@ final class JsonToAvro {
                 type,
                 json);
         for (int i = 0; i < padding; i++) {
-            bytes.write(value[0] < 0 ? -1 : 0);
+            bytes.write(value.length > 0 && value[0] < 0 ? -1 : 0);
         }
         out.writeFixed(value);
     }
 
     private void union(AvroType union, JsonNode json) throws IOException, Misfit {
-        if (json.isNull() || form.has(JsonForm.Option.RAW_UNIONS)) {
+        if (json.isNull() || defaultDepth > 0 || form.has(JsonForm.Option.RAW_UNIONS)) {
             firstThatFits(union, json);
             return;
         }
@@ -187,7 +196,8 @@ final class JsonToAvro {
             for (int i = 0; i < union.parts.size(); i++) {
                 AvroType branch = union.parts.get(i);
                 try {
-                    if (rankOf(branch) == rank && json.isNull() == (branch.kind == Schema.Type.NULL)) {
+                    if ((defaultDepth > 0 ? 0 : rankOf(branch)) == rank
+                            && json.isNull() == (branch.kind == Schema.Type.NULL)) {
                         out.writeIndex(i);
                         value(branch, json);
                         return;
@@ -212,7 +222,7 @@ final class JsonToAvro {
     }
 
     private void fields(AvroType type, JsonNode json) throws IOException, Misfit {
-        if (!form.has(JsonForm.Option.DISCARD_UNKNOWN)) {
+        if (!form.has(JsonForm.Option.DISCARD_UNKNOWN) && defaultDepth == 0) {
             for (Map.Entry<String, JsonNode> given : json.properties()) {
                 if (type.schema.getField(given.getKey()) == null) {
                     throw new Misfit(type.schema.getName() + " has no such field").at(given.getKey());
@@ -224,19 +234,25 @@ final class JsonToAvro {
             if (given != null) {
                 within(field.name(), type.parts.get(field.pos()), given);
             } else {
-                writeDefault(field);
+                writeDefault(field, type.parts.get(field.pos()));
             }
         }
     }
 
-    private void writeDefault(Schema.Field field) throws IOException, Misfit {
+    /** The library would cut a number to fit its type, and follow a default that needs itself until the stack ends. */
+    private void writeDefault(Schema.Field field, AvroType type) throws IOException, Misfit {
         if (!field.hasDefaultValue()) {
             throw new Misfit("the field is missing, and has no default").at(field.name());
+        } else if (defaultDepth == SchemaLimits.MAX_DEPTH) {
+            throw new RecordMismatch("The Avro schema's default for the field '" + field.name() + "' never ends");
         }
+        defaultDepth++;
         try {
-            new GenericDatumWriter<>(field.schema()).write(GenericData.get().getDefaultValue(field), out);
-        } catch (RuntimeException wrongType) {
+            value(type, Accessor.defaultValue(field));
+        } catch (Misfit wrongType) {
             throw new Misfit("the field is missing, and its default is not of its type").at(field.name());
+        } finally {
+            defaultDepth--;
         }
     }
 

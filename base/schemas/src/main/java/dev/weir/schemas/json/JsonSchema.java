@@ -6,6 +6,9 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.Error;
+import com.networknt.schema.ExecutionConfig;
+import com.networknt.schema.ExecutionContext;
+import com.networknt.schema.OutputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaException;
 import com.networknt.schema.SchemaLocation;
@@ -30,14 +33,18 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A JSON Schema. Without a {@code $schema} that names another draft it is read as draft 7, as by Confluent. */
 public final class JsonSchema implements ParsedSchema, RecordCodec {
     private static final int MAX_REPORTED = 5;
+    private static final int STEPS_PER_BYTE = 1000;
     private static final Map<SpecificationVersion, Schema> META_SCHEMAS = new ConcurrentHashMap<>();
 
     private final JsonNode root;
     private final JsonSchemaLinks links;
     private final Schema validator;
+    private final long schemaChars;
 
     private JsonSchema(JsonNode root, Map<String, String> references) {
         this.root = root;
+        schemaChars = root.toString().length()
+                + references.values().stream().mapToLong(String::length).sum();
         links = new JsonSchemaLinks(root, references);
         SpecificationVersion draft = draftOf(root);
         List<Error> faults = META_SCHEMAS
@@ -60,6 +67,7 @@ public final class JsonSchema implements ParsedSchema, RecordCodec {
                         registry -> registry.schemaLoader(loader)
                                 .schemaRegistryConfig(SchemaRegistryConfig.builder()
                                         .preloadSchema(false)
+                                        .regularExpressionFactory(BoundedPattern::new)
                                         .build()))
                 .getSchema(SchemaLocation.of(JsonSchemaLinks.BASE), withKnownDraft(root));
     }
@@ -146,7 +154,10 @@ public final class JsonSchema implements ParsedSchema, RecordCodec {
     public byte[] fromJson(byte[] json) {
         List<Error> faults;
         try {
-            faults = validator.validate(ExactJson.readRecord(json));
+            var run = new BoundedRun(
+                    validator.createExecutionContext().getExecutionConfig(),
+                    schemaChars + STEPS_PER_BYTE * (json.length + 100L));
+            faults = validator.validate(run, ExactJson.readRecord(json), OutputFormat.DEFAULT);
         } catch (SchemaException | IllegalArgumentException | ArithmeticException unusable) {
             throw new RecordMismatch("The record cannot be checked against its JSON Schema: " + unusable.getMessage());
         } catch (StackOverflowError recursion) {
@@ -165,5 +176,23 @@ public final class JsonSchema implements ParsedSchema, RecordCodec {
                         (fault.getInstanceLocation().getNameCount() == 0 ? "" : fault.getInstanceLocation() + ": ")
                                 + fault.getMessage())
                 .collect(joining("; "));
+    }
+
+    /** Counts the keywords that are checked, since forty lines of {@code $ref} can double their number forty times. */
+    private static final class BoundedRun extends ExecutionContext {
+        private long stepsLeft;
+
+        BoundedRun(ExecutionConfig config, long steps) {
+            super(config);
+            stepsLeft = steps;
+        }
+
+        @Override
+        public void evaluationPathAddLast(String keyword) {
+            if (--stepsLeft < 0) {
+                throw new SchemaException("it takes too many steps");
+            }
+            super.evaluationPathAddLast(keyword);
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.connectors.schemas;
 
 import static dev.weir.schemas.JsonForm.Option.LOGICAL_TYPES;
 import static dev.weir.schemas.JsonForm.Option.RAW_UNIONS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.pipeline.api.Component;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The processor {@code schema_registry_encode}. */
 final class RegistryEncoder implements RegistryProcessor.Conversion {
     private static final int MAX_SUBJECTS = 1000;
+    private static final int MAX_SUBJECT_BYTES = 1024;
     private static final long REFUSAL_NANOS = Duration.ofSeconds(1).toNanos();
 
     private static final Field<Interpolation> SUBJECT =
@@ -104,6 +106,15 @@ final class RegistryEncoder implements RegistryProcessor.Conversion {
     }
 
     private Answer ask(String name, @Nullable Answer last) {
+        // A web server refuses these before the registry sees them, which would look like an outage that never ends.
+        if (name.equals(".")
+                || name.equals("..")
+                || name.getBytes(UTF_8).length > MAX_SUBJECT_BYTES
+                || name.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException(
+                    "A subject cannot be '.' or '..', have a control character, or be longer than " + MAX_SUBJECT_BYTES
+                            + " bytes");
+        }
         try {
             RegisteredSchema newest = records.bySubject(name, SubjectVersion.LATEST);
             return new Answer(() -> newest, false, System.nanoTime() + refreshNanos);

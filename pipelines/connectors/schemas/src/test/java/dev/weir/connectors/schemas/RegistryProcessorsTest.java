@@ -22,6 +22,7 @@ import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -134,6 +135,16 @@ class RegistryProcessorsTest {
         outage = 0;
         assertThat(decoded.get().error()).isNull();
         assertThat(decoded.get().text()).contains("note");
+    }
+
+    @Test
+    @Timeout(10)
+    void aSubjectThatNoUrlCanHoldFlagsItsMessageAndDoesNotWait() throws Exception {
+        outage = 400;
+        Processor encode = processor("encode", "subject: '${! content().string() }'");
+        for (String subject : List.of("..", "a\0b", "x".repeat(100_000))) {
+            assertThat(run(encode, subject.getBytes(UTF_8)).error()).contains("A subject cannot");
+        }
     }
 
     @Test
