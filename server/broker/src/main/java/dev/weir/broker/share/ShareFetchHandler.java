@@ -6,6 +6,7 @@ import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.fetch.FetchContext;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -65,10 +66,10 @@ record ShareFetchHandler(Supplier<ShareContext> contexts) implements ApiHandler<
                                 .add(batch.firstOffset(), batch.lastOffset(), batch.acknowledgeTypes()));
             }
         }
-        List<PartitionId> forgotten = request.forgottenTopicsData().stream()
-                .flatMap(topic ->
-                        topic.partitions().stream().map(index -> new PartitionId(TopicId.of(topic.topicId()), index)))
-                .toList();
+        List<PartitionId> forgotten = new ArrayList<>(0);
+        for (var topic : request.forgottenTopicsData()) {
+            topic.partitions().forEach(index -> forgotten.add(new PartitionId(TopicId.of(topic.topicId()), index)));
+        }
         int maxBytes = Math.min(
                 request.maxBytes(),
                 Math.min(context.options().maxBytes(), context.responses().availableBytes()));

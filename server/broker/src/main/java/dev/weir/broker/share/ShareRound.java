@@ -39,7 +39,9 @@ final class ShareRound {
     record Part(
             List<PartitionId> removed,
             List<PartitionRoute.To> added,
-            List<Map.Entry<PartitionRoute.To, Acknowledgements>> acknowledged) {}
+            List<Map.Entry<PartitionRoute.To, Acknowledgements>> acknowledged) {
+        static final Part NOTHING = new Part(List.of(), List.of(), List.of());
+    }
 
     ShareRound(Loop loop, ShareConfig config, Acquisition.Allowance allowance, int minBytes) {
         this.loop = loop;
@@ -65,6 +67,11 @@ final class ShareRound {
         isEnding = maxWaitMillis <= 0 || !answers.isEmpty();
         if (!isEnding) {
             deadline = loop.schedule(maxWaitMillis, this::end);
+            // One that waits for a minimum of bytes has to look again at the end.
+            parts.entrySet()
+                    .removeIf(part -> minBytes <= 1
+                            && part.getValue().equals(Part.NOTHING)
+                            && part.getKey().standBy(this));
         } else if (running.isEmpty()) {
             finish();
         }
@@ -112,6 +119,7 @@ final class ShareRound {
     void end() {
         if (!isEnding) {
             isEnding = true;
+            running.removeIf(worker -> worker.standDown(this));
             running.forEach(worker -> worker.loop().run(() -> worker.collect(this)));
             if (running.isEmpty()) {
                 finish();

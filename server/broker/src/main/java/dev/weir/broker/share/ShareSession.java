@@ -70,6 +70,9 @@ final class ShareSession {
     }
 
     boolean hasRoomFor(ShareRequest request) {
+        if (request.named().isEmpty() && chargedBytes > 0) {
+            return true;
+        }
         long added = request.named().stream()
                 .filter(id -> !routed.containsKey(id) && !unrouted.contains(id))
                 .count();
@@ -126,9 +129,11 @@ final class ShareSession {
     }
 
     private void update(ShareRequest request, ShareRound next) {
-        request.named().stream()
-                .filter(partition -> !routed.containsKey(partition))
-                .forEach(unrouted::add);
+        for (PartitionId partition : request.named()) {
+            if (!routed.containsKey(partition)) {
+                unrouted.add(partition);
+            }
+        }
         for (PartitionId partition : request.forgotten()) {
             unroute(partition, next);
             unrouted.remove(partition);

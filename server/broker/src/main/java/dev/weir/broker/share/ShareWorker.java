@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.requests.ApiError;
@@ -28,6 +29,12 @@ final class ShareWorker {
 
     /** Those that it may hold locks in. A partition can leave the session before its records are acknowledged. */
     private final Set<SharePartition> delivered = new HashSet<>();
+
+    /**
+     * With nothing due, the config that it has: a round may then be left here in place of being started, and taken back
+     * at its end. So an idle fetch does not wake this shard. Otherwise null.
+     */
+    private final AtomicReference<@Nullable Object> standby = new AtomicReference<>();
 
     private @Nullable ShareRound round;
     private @Nullable ShareConfig config;
@@ -51,15 +58,26 @@ final class ShareWorker {
         return loop;
     }
 
+    /** Returns whether it will start the round by itself, once a partition has something. Callable from any thread. */
+    boolean standBy(ShareRound next) {
+        return standby.compareAndSet(next.config, next);
+    }
+
+    /** Returns whether it had not started the round, and now never will. Callable from any thread. */
+    boolean standDown(ShareRound ending) {
+        return standby.compareAndSet(ending, ending.config);
+    }
+
     void start(ShareRound next, ShareRound.Part part) {
+        standby.set(null);
         round = next;
         answers = new LinkedHashMap<>();
         isSearching = true;
         if (!closed) {
             if (!next.config.equals(config)) {
-                config = next.config;
                 markAllDue();
             }
+            config = next.config;
             part.removed().forEach(this::unsubscribe);
             part.added().forEach(route -> subscribe(route, next.config));
             if (!part.added().isEmpty()) {
@@ -220,6 +238,7 @@ final class ShareWorker {
         ShareRound ended = round;
         if (ended != null && !isSearching && unsyncedAcknowledgements == 0) {
             round = null;
+            standby.set(due.isEmpty() && !closed ? config : null);
             ended.returned(this, answers);
         }
     }
@@ -237,7 +256,11 @@ final class ShareWorker {
         @Override
         public void run() {
             due.add(this);
-            search();
+            if (standby.getAndSet(null) instanceof ShareRound waiting) {
+                start(waiting, ShareRound.Part.NOTHING);
+            } else {
+                search();
+            }
         }
     }
 }
