@@ -12,8 +12,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.junit.jupiter.api.Test;
@@ -59,6 +62,39 @@ class ClientQuotaTest {
         assertThat(allowance.recordAndGetThrottleMillis(0, 1000, 3601 * SECOND)).isEqualTo(1000);
         assertThat(allowance.recordAndGetThrottleMillis(500, 1000, 3603 * SECOND))
                 .isZero();
+    }
+
+    @Test
+    void aShareFetchCountsAgainstTheConsumersQuota(@TempDir Path dataDir) {
+        try (TestBroker broker = TestBroker.start(dataDir)) {
+            Requests topic = Requests.forNewTopic(broker, "t", 1);
+            var rate = new ClientQuotaAlteration.Op("consumer_byte_rate", 100_000.0);
+            TestBroker.get(broker.admin()
+                    .alterClientQuotas(List.of(new ClientQuotaAlteration(entity("-", "raw"), List.of(rate))))
+                    .all());
+            TestBroker.get(broker.admin()
+                    .alterShareGroupOffsets("queue", Map.of(new TopicPartition("t", 0), 0L))
+                    .all());
+            RawClient client = broker.connect();
+            client.call(topic.produce(0, Batches.of("x".repeat(130_000))), 12, ProduceResponseData.class);
+
+            var fetched = new ShareFetchRequestData.FetchTopic()
+                    .setTopicId(TestBroker.get(
+                                    broker.admin().describeTopics(List.of("t")).allTopicNames())
+                            .get("t")
+                            .topicId());
+            fetched.partitions().add(new ShareFetchRequestData.FetchPartition());
+            var request = new ShareFetchRequestData()
+                    .setGroupId("queue")
+                    .setMemberId("member")
+                    .setMaxRecords(1)
+                    .setMinBytes(1)
+                    .setMaxWaitMs(10_000);
+            request.topics().add(fetched);
+
+            assertThat(client.call(request, 2, ShareFetchResponseData.class).throttleTimeMs())
+                    .isBetween(300, 302);
+        }
     }
 
     @Test
