@@ -77,7 +77,7 @@ final class DedupeProcessor implements Processor {
             1,
             TimeUnit.MINUTES,
             new ArrayBlockingQueue<>(MOST_UNRECORDED),
-            DedupeProcessor::daemon,
+            BatchSteps.daemons("weir-pipeline-dedupe"),
             new ThreadPoolExecutor.CallerRunsPolicy());
 
     private DedupeProcessor(Config config, Context context) {
@@ -181,11 +181,5 @@ final class DedupeProcessor implements Processor {
         List<Message> copy = new ArrayList<>(batch);
         Collections.reverse(copy);
         return copy;
-    }
-
-    private static Thread daemon(Runnable work) {
-        Thread thread = new Thread(work, "weir-pipeline-dedupe");
-        thread.setDaemon(true);
-        return thread;
     }
 }

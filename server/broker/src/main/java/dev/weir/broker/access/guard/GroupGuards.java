@@ -36,6 +36,7 @@ import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.requests.FindCoordinatorRequest;
 import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
 
 /** The guards of the APIs about groups' membership. */
 final class GroupGuards {
@@ -72,14 +73,20 @@ final class GroupGuards {
         });
     }
 
+    /** A heartbeat names no topics if they have not changed. */
+    static void requireMembership(String groupId, @Nullable List<String> topics, GuardedRequest<?> guarded)
+            throws DeniedResponses {
+        guarded.require(READ, GROUP, groupId);
+        for (String topic : requireNonNullElse(topics, List.<String>of())) {
+            guarded.require(DESCRIBE, TOPIC, topic);
+        }
+    }
+
     /** A pattern may match topics that the member may not see, and it is not told of those. */
     private static void consumerGroupHeartbeat(
             ConsumerGroupHeartbeatRequestData request, GuardedRequest<ConsumerGroupHeartbeatResponseData> guarded)
             throws DeniedResponses {
-        guarded.require(READ, GROUP, request.groupId());
-        for (String topic : requireNonNullElse(request.subscribedTopicNames(), List.<String>of())) {
-            guarded.require(DESCRIBE, TOPIC, topic);
-        }
+        requireMembership(request.groupId(), request.subscribedTopicNames(), guarded);
         guarded.amendResponse(response -> {
             if (response.assignment() != null) {
                 response.assignment()

@@ -10,9 +10,7 @@ import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
-import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData;
@@ -69,10 +67,7 @@ final class ShareGuards {
     private static void heartbeat(
             ShareGroupHeartbeatRequestData request, GuardedRequest<ShareGroupHeartbeatResponseData> guarded)
             throws DeniedResponses {
-        guarded.require(READ, GROUP, request.groupId());
-        for (String topic : requireNonNullElse(request.subscribedTopicNames(), List.<String>of())) {
-            guarded.require(DESCRIBE, TOPIC, topic);
-        }
+        GroupGuards.requireMembership(request.groupId(), request.subscribedTopicNames(), guarded);
         guarded.amendResponse(response -> {
             if (response.assignment() != null) {
                 response.assignment()
