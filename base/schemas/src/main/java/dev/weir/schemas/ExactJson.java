@@ -2,8 +2,10 @@ package dev.weir.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +26,11 @@ public final class ExactJson {
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
+    private static final JsonFactory RECORDS = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(SchemaLimits.MAX_RECORD_DEPTH)
+                    .build())
+            .build();
 
     private ExactJson() {}
 
@@ -37,7 +44,11 @@ public final class ExactJson {
 
     /** Reads exactly one document. If it cannot, it throws what {@code refusal} makes of the reason. */
     public static JsonNode read(byte[] json, Function<String, RuntimeException> refusal) {
-        try (JsonParser parser = new Decimals(MAPPER.createParser(json))) {
+        return read(MAPPER.getFactory(), json, refusal);
+    }
+
+    private static JsonNode read(JsonFactory parsers, byte[] json, Function<String, RuntimeException> refusal) {
+        try (JsonParser parser = new Decimals(parsers.createParser(json))) {
             JsonNode tree = MAPPER.readTree(parser);
             if (tree == null) {
                 throw refusal.apply("it is empty");
@@ -59,7 +70,7 @@ public final class ExactJson {
     }
 
     public static JsonNode readRecord(byte[] json) {
-        return read(json, reason -> new RecordMismatch("The record is not JSON: " + reason));
+        return read(RECORDS, json, reason -> new RecordMismatch("The record is not JSON: " + reason));
     }
 
     /** A copy in which the keys of every object are in alphabetical order. */

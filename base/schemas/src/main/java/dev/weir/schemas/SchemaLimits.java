@@ -8,6 +8,9 @@ public final class SchemaLimits {
     /** Of types within types, and of references within references. */
     public static final int MAX_DEPTH = 100;
 
+    /** Of a record as JSON. Converting a level can take over a kilobyte of a thread's stack, which holds one megabyte. */
+    public static final int MAX_RECORD_DEPTH = 200;
+
     /** With those of the references themselves. */
     public static final int MAX_REFERENCES = 1000;
 

@@ -11,6 +11,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -197,6 +199,24 @@ class AvroCodecTest {
         RecordCodec list = codec(
                 "{\"type\":\"record\",\"name\":\"L\",\"fields\":[{\"name\":\"next\",\"type\":[\"null\",\"L\"]}]}",
                 JsonForm.PLAIN);
-        assertThatThrownBy(() -> toJson(list, deep)).hasMessageContaining("nested too deeply");
+        assertThatThrownBy(() -> toJson(list, deep)).hasMessageContaining("nested more than 200 deep");
+    }
+
+    @Test
+    void theDeepestRecordFitsInHalfOfAThreadsStack() throws Exception {
+        RecordCodec list = codec(
+                "{\"type\":\"record\",\"name\":\"L\",\"fields\":[{\"name\":\"next\",\"type\":[\"null\",\"L\"]}]}",
+                JsonForm.PLAIN);
+        String deepest =
+                "{\"next\":".repeat(SchemaLimits.MAX_RECORD_DEPTH) + "null" + "}".repeat(SchemaLimits.MAX_RECORD_DEPTH);
+        // Frames grow and shrink as the methods are compiled, so it is done many times.
+        var rounds = new FutureTask<>(() -> IntStream.range(0, 300)
+                .mapToObj(round -> toJson(list, list.fromJson(deepest.getBytes(UTF_8))))
+                .distinct()
+                .toList());
+        new Thread(null, rounds, "half", 512 << 10).start();
+        assertThat(rounds.get()).containsExactly(deepest);
+        assertThatThrownBy(() -> list.fromJson(("{\"next\":" + deepest + "}").getBytes(UTF_8)))
+                .hasMessageContaining("nesting depth (201)");
     }
 }

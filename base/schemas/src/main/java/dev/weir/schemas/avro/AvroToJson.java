@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.weir.schemas.JsonForm;
 import dev.weir.schemas.RecordMismatch;
+import dev.weir.schemas.SchemaLimits;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -28,6 +30,9 @@ import org.apache.avro.io.DecoderFactory;
 final class AvroToJson {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+            .streamWriteConstraints(StreamWriteConstraints.builder()
+                    .maxNestingDepth(SchemaLimits.MAX_RECORD_DEPTH)
+                    .build())
             .build();
 
     /** Nulls take no bytes, so a few bytes can stand for an endless list. */
@@ -73,7 +78,7 @@ final class AvroToJson {
         } catch (EOFException cut) {
             throw mismatch("it ends too early");
         } catch (StreamConstraintsException deep) {
-            throw mismatch("it is nested too deeply");
+            throw mismatch("it is nested more than " + SchemaLimits.MAX_RECORD_DEPTH + " deep");
         } catch (IOException | AvroRuntimeException malformed) {
             throw mismatch(String.valueOf(malformed.getMessage()));
         }
