@@ -24,6 +24,7 @@
     <module>base/channel</module>
     <module>base/http</module>
     <module>base/oauth</module>
+    <module>base/pem</module>
     <module>base/schemas</module>
     <module>server/log</module>
     <module>ops/lag</module>
@@ -142,6 +143,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-oauth</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-pem</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

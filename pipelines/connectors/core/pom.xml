@@ -21,5 +21,9 @@
       <groupId>dev.weir</groupId>
       <artifactId>weir-bloblang</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-pem</artifactId>
+    </dependency>
   </dependencies>
 </project>

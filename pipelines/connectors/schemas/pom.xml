@@ -18,8 +18,8 @@
       <artifactId>weir-connectors-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.weir</groupId>
-      <artifactId>weir-connectors-kafka</artifactId>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>

@@ -22,6 +22,7 @@ class KeyFormsInterop {
                 openssl req -x509 -newkey $1 -nodes -days 1 -subj /CN=node -addext subjectAltName=IP:127.0.0.1 -keyout new.key -out node.crt
                 openssl pkey -in new.key -traditional -out old.key
                 openssl pkey -in new.key -traditional -aes128 -passout pass:secret -out encrypted.key
+                openssl pkcs8 -topk8 -in new.key -passout pass:secret -out locked.key
                 """, keys.toString(), kind).run().orThrow();
         assertThat(keys.resolve("old.key")).content().containsPattern("BEGIN (RSA|EC) PRIVATE KEY");
         Function<String, Weir.Builder> node = key -> Weir.builder()
@@ -41,5 +42,14 @@ class KeyFormsInterop {
             assertThat(console.get("topics").findValuesAsText("topic")).containsExactly("t");
         }
         assertThatThrownBy(node.apply("encrypted.key")::start).hasMessageContaining("is not an unencrypted key");
+
+        String client = "{client_certs: [{cert_file: %1$s/node.crt, key_file: %1$s/%2$s, password: '%3$s'}]}";
+        assertThat(TlsBlockTest.blockOf(client.formatted(keys, "old.key", "")).context())
+                .isNotNull();
+        assertThat(TlsBlockTest.blockOf(client.formatted(keys, "locked.key", "secret"))
+                        .context())
+                .isNotNull();
+        assertThatThrownBy(TlsBlockTest.blockOf(client.formatted(keys, "locked.key", "wrong"))::context)
+                .hasMessageContaining("cannot be decrypted with this password");
     }
 }

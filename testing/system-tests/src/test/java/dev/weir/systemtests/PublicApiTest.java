@@ -88,7 +88,7 @@ class PublicApiTest {
                 .dependOnClassesThat(describe(
                         "are internal to another module",
                         (JavaClass type) -> type.getPackageName()
-                                        .matches("dev\\.weir\\.(?!connectors|consumer|http|oauth|schemas).*")
+                                        .matches("dev\\.weir\\.(?!connectors|consumer|http|oauth|pem|schemas).*")
                                 && !PACKAGES.contains(type.getPackageName())))
                 .orShould()
                 .accessTargetWhere(describe(

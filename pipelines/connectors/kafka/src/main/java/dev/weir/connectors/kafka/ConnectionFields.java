@@ -1,5 +1,6 @@
 package dev.weir.connectors.kafka;
 
+import dev.weir.connectors.tls.TlsBlock;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
@@ -15,7 +16,7 @@ final class ConnectionFields {
     private final Field<List<String>> brokers;
     private final Field<String> clientId;
     private final Field<Duration> metadataMaxAge;
-    private final Field<Config> tls;
+
     private final Field<SaslFields.Login> sasl;
 
     ConnectionFields(KafkaDialect dialect, FieldList fields) {
@@ -27,7 +28,7 @@ final class ConnectionFields {
         clientId = fields.add("client_id", Type.string(), "weir", "How the client names itself to the brokers.");
         metadataMaxAge = fields.add(
                 "metadata_max_age", Type.duration(), "1m", "How often to look for new topics and partitions.");
-        tls = fields.add("tls", TlsFields.TYPE, "{}", "Encryption.");
+        fields.add(TlsBlock.FIELD);
         sasl = fields.add("sasl", SaslFields.type(dialect), dialect.choose("{}", "[]"), "Authentication.");
         fields.tuning(dialect.choose(
                 new String[] {"target_version", "debug"},
@@ -43,7 +44,10 @@ final class ConnectionFields {
         FieldList.require(!addresses.isEmpty(), brokers.name() + " names no broker");
         Map<String, Object> login = config.get(sasl).properties(context);
         Map<String, Object> properties = new HashMap<>(login);
-        boolean encrypted = TlsFields.addTo(properties, config.get(tls));
+        boolean encrypted = config.get(TlsBlock.FIELD).isEnabled();
+        if (encrypted) {
+            properties.putAll(TlsEngines.properties(config.get(TlsBlock.FIELD).context()));
+        }
         properties.put("security.protocol", (login.isEmpty() ? "" : "SASL_") + (encrypted ? "SSL" : "PLAINTEXT"));
         properties.put("bootstrap.servers", String.join(",", addresses));
         properties.put("client.id", config.get(clientId));

@@ -1,6 +1,6 @@
 package dev.weir.connectors.schemas;
 
-import dev.weir.connectors.kafka.TlsFields;
+import dev.weir.connectors.tls.TlsBlock;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
@@ -33,8 +33,8 @@ final class RegistryFields {
     private static final Field<Secret> PASSWORD = Field.withDefault("password", Type.secret(), "", "The password.");
     private static final Field<Config> BASIC_AUTH =
             Field.withDefault("basic_auth", Type.block(ENABLED, USERNAME, PASSWORD), "{}", "Basic authentication.");
-    private static final Field<Optional<Config>> TLS =
-            Field.optional("tls", TlsFields.TYPE, "For an `https` URL, whatever `enabled` says.");
+    private static final Field<Optional<TlsBlock>> TLS =
+            Field.optional("tls", TlsBlock.TYPE, "For an `https` URL, whatever `enabled` says.");
 
     private RegistryFields() {}
 
@@ -62,9 +62,9 @@ final class RegistryFields {
                 ? HttpRegistryTransport.basicLogin(
                         login.get(USERNAME) + ":" + login.get(PASSWORD).reveal())
                 : Map.of();
-        Optional<Config> tls = config.get(TLS);
+        Optional<TlsBlock> tls = config.get(TLS);
         return new RegistryClient(new HttpRegistryTransport(
-                url, tls.isPresent() ? Optional.of(TlsFields.contextOf(tls.get())) : Optional.empty(), headers));
+                url, tls.isPresent() ? Optional.of(tls.get().context()) : Optional.empty(), headers));
     }
 
     /** The options whose fields are true. */

@@ -1,4 +1,4 @@
-package dev.weir.broker.tls;
+package dev.weir.pem;
 
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
