@@ -40,6 +40,9 @@
     <module>pipelines/connectors/kafka</module>
     <module>pipelines/connectors/aws</module>
     <module>pipelines/connectors/sql</module>
+    <module>pipelines/connectors/cdc</module>
+    <module>pipelines/connectors/search</module>
+    <module>pipelines/connectors/mongodb</module>
     <module>pipelines/connectors/query</module>
     <module>pipelines/connectors/schemas</module>
     <module>ops/admin</module>
@@ -223,6 +226,21 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-connectors-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-cdc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-search</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-mongodb</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -99,6 +99,25 @@
       <groupId>dev.weir</groupId>
       <artifactId>weir-connectors-sql</artifactId>
     </dependency>
+    <!-- For the driver mysql. It is under the LGPL, so it ships only as a jar of its own, unchanged. -->
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>3.5.11</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-connectors-cdc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-connectors-search</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-connectors-mongodb</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir-bloblang-extras</artifactId>

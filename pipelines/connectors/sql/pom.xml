@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>weir-connectors-sql</artifactId>
-  <description>The SQL outputs</description>
+  <description>The SQL inputs, processors and outputs</description>
 
   <dependencies>
     <dependency>

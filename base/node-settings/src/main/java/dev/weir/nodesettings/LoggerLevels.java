@@ -36,6 +36,10 @@ public final class LoggerLevels {
         // JRaft calls every unanswered request an error. Weir says itself what a lane waits for, and why one has
         // stopped.
         levels.put("com.alipay", Set.of("ALL", "TRACE", "DEBUG").contains(root) ? "INFO" : "OFF");
+        // These repeat each failure that a pipeline reports, and MariaDB's driver does so with the values of a row.
+        for (String library : List.of("org.mariadb", "org.mongodb")) {
+            levels.put(library, "OFF");
+        }
         return levels;
     }
 

@@ -7,10 +7,12 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Debian's PostgreSQL on loopback, with a new database. */
-public record PostgresServer(RunningProgram program, ScratchDirectory directory, int port) implements AutoCloseable {
+public record PostgresServer(RunningProgram program, ScratchDirectory directory, int port)
+        implements RestartableServer, AutoCloseable {
     public static final String PASSWORD = "weir-test-password";
 
-    public static PostgresServer start() throws IOException, InterruptedException {
+    /** Each setting is {@code name=value}. */
+    public static PostgresServer start(String... settings) throws IOException, InterruptedException {
         Path bin;
         try (Stream<Path> versions = Files.list(Path.of("/usr/lib/postgresql"))) {
             bin = versions.max(Comparator.naturalOrder()).orElseThrow().resolve("bin");
@@ -42,12 +44,31 @@ public record PostgresServer(RunningProgram program, ScratchDirectory directory,
                 .orThrow();
         int port = Ports.free();
         Program server = user.with(bin + "/postgres", "-D", "data", "-p", "" + port, "-h", Ports.LOOPBACK, "-k", "");
-        RunningProgram running = server.start(directory.path().resolve("log")).awaitPort(port);
-        // It listens a moment before it admits anybody.
-        for (int tries = 0; tries < 600 && !running.log().contains("ready to accept connections"); tries++) {
-            Thread.sleep(100);
+        for (String setting : settings) {
+            server = server.with("-c", setting);
         }
-        return new PostgresServer(running, directory, port);
+        var started = new PostgresServer(server.start(directory.path().resolve("log")), directory, port);
+        started.awaitReady(0);
+        return started;
+    }
+
+    @Override
+    public void restart() throws IOException, InterruptedException {
+        int logged = program.log().length();
+        program.start();
+        awaitReady(logged);
+    }
+
+    /** It listens a moment before it admits anybody, and does not start while a child of the server that was killed is left. */
+    private void awaitReady(int logged) throws IOException, InterruptedException {
+        for (int tries = 0; program.log().indexOf("ready to accept connections", logged) < 0; tries++) {
+            if (tries == 2400) {
+                throw new IllegalStateException("PostgreSQL did not start:\n" + program.log());
+            } else if (!program.isAlive()) {
+                program.start();
+            }
+            Thread.sleep(50);
+        }
     }
 
     /** In the syntax of Go's drivers. */

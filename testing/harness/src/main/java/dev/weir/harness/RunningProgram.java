@@ -113,7 +113,7 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
     }
 
     /** Waits until it listens there, and kills it if it never does. */
-    RunningProgram awaitPort(int port) throws IOException, InterruptedException {
+    public RunningProgram awaitPort(int port) throws IOException, InterruptedException {
         long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
         while (!Ports.accepts(port)) {
             if (!isAlive() || System.nanoTime() - deadlineNanos > 0) {

@@ -12,7 +12,7 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** SeaweedFS as an S3 server on loopback, as {@code scripts/install/s3} installs it. It wants path-style requests. */
-public record S3Server(RunningProgram program, String endpoint) implements AutoCloseable {
+public record S3Server(RunningProgram program, String endpoint) implements RestartableServer, AutoCloseable {
     public static final String ACCESS_KEY = "weir";
     public static final String SECRET_KEY = "weir-test-secret";
 
@@ -37,6 +37,12 @@ public record S3Server(RunningProgram program, String endpoint) implements AutoC
         }
         return new S3Server(
                 weed.start(directory.resolve("s3.log")).awaitPort(port), "http://" + Ports.LOOPBACK + ":" + port);
+    }
+
+    @Override
+    public void restart() throws IOException, InterruptedException {
+        program.start();
+        program.awaitPort(URI.create(endpoint).getPort());
     }
 
     public S3Client client() {

@@ -5,7 +5,7 @@ import dev.weir.pipeline.api.ComponentProvider;
 import java.util.List;
 import java.util.Set;
 
-/** Declares the output {@code aws_s3}. */
+/** Declares the input and the output {@code aws_s3}. */
 public final class S3Components implements ComponentProvider {
     @Override
     public boolean mayDeclare(String name) {

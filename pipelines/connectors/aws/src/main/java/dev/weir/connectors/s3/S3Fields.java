@@ -2,6 +2,7 @@ package dev.weir.connectors.s3;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.connectors.aws.AwsFields;
+import dev.weir.connectors.file.Scanners;
 import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
@@ -12,8 +13,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The config of the S3 output. */
+/** The config of the S3 input and output. */
 final class S3Fields {
     static final Field<Interpolation> BUCKET = Field.required("bucket", Type.interpolation(), "It must exist.");
     static final Field<Interpolation> PATH = Field.withDefault(
@@ -52,10 +54,35 @@ final class S3Fields {
     static final Field<Duration> TIMEOUT =
             Field.withDefault("timeout", Type.duration(), "5s", "For one request, which carries at most 8 MiB.");
 
+    static final Field<String> SOURCE_BUCKET = Field.required("bucket", Type.string(), "The bucket to read.");
+    static final Field<Optional<String>> PREFIX =
+            Field.optional("prefix", Type.string(), "Read only the objects whose keys start with this.");
+    static final Field<Boolean> DELETE_OBJECTS = Field.withDefault(
+            "delete_objects", Type.bool(), "false", "Delete each object once all of it has been written.");
+    private static final Field<Void> SQS = Field.unsupported(
+            "sqs", "Without it the input lists the bucket; with delete_objects, each run reads what is new.");
+
     private S3Fields() {}
 
     static List<Component> components() {
-        return List.of(Component.output(
+        return List.of(input(), output());
+    }
+
+    private static Component input() {
+        return Component.input(
+                "aws_s3",
+                "[Reads the objects of a bucket](../connectors.md#reading-objects), and then ends. Without a `scanner` each is one message. The metadata is"
+                        + " the object's own, and `s3_key`, `s3_bucket`, `s3_last_modified`, `s3_last_modified_unix`, `s3_content_type`,"
+                        + " `s3_content_encoding` and `s3_version_id`.",
+                AwsFields.with(Stream.concat(
+                                Stream.of(SOURCE_BUCKET, PREFIX, DELETE_OBJECTS, PATH_STYLE, SQS),
+                                Scanners.FIELDS.stream())
+                        .toArray(Field<?>[]::new)),
+                (config, context) -> new S3Input(config, context));
+    }
+
+    private static Component output() {
+        return Component.output(
                 "aws_s3",
                 "Writes each message as an object, in parts if it is over 8 MiB. For one object a batch, put `archive` in `batching.processors`.",
                 AwsFields.with(
@@ -78,7 +105,7 @@ final class S3Fields {
                         MAX_IN_FLIGHT,
                         TIMEOUT,
                         BatchPolicy.FIELD),
-                (config, context) -> new S3Output(config)));
+                (config, context) -> new S3Output(config));
     }
 
     private static Field<Interpolation> header(String name, String defaultText) {

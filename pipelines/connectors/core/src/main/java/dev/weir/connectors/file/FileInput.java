@@ -1,5 +1,6 @@
 package dev.weir.connectors.file;
 
+import dev.weir.connectors.checkpoint.UnwrittenBatches;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
@@ -22,9 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 
 /** Reads files one after another. */
@@ -89,15 +88,11 @@ record FileInput(Config config, Scanner scanner, int batchCount) implements Inpu
                 "path", file.toString(),
                 "mod_time_unix", modified.getEpochSecond(),
                 "mod_time", Instant.ofEpochSecond(modified.getEpochSecond()).toString());
-        Unwritten unwritten = new Unwritten();
+        UnwrittenBatches unwritten = new UnwrittenBatches();
         List<Message> batch = new ArrayList<>();
         try (InputStream in = new FileInputStream(file.toFile())) {
             scanner.forName(file.toString()).scan(in, message -> {
-                Message described = message.withMetadata(metadata);
-                for (Map.Entry<String, Object> own : message.metadata().entrySet()) {
-                    described = described.withMetadata(own.getKey(), own.getValue());
-                }
-                batch.add(described);
+                batch.add(Scanner.described(message, metadata));
                 if (batch.size() == batchCount) {
                     submit(batch, intake, unwritten);
                 }
@@ -108,36 +103,24 @@ record FileInput(Config config, Scanner scanner, int batchCount) implements Inpu
             throw failure;
         }
         submit(batch, intake, unwritten);
-        if (config.get(DELETE_ON_FINISH) && unwritten.awaitAllWritten()) {
+        if (config.get(DELETE_ON_FINISH) && isWritten(unwritten)) {
             Files.delete(file);
         }
     }
 
-    private static void submit(List<Message> batch, Intake intake, Unwritten unwritten) throws InterruptedException {
-        if (!batch.isEmpty()) {
-            unwritten.add(intake.submit(List.copyOf(batch)));
-            batch.clear();
+    private static boolean isWritten(UnwrittenBatches unwritten) throws InterruptedException {
+        try {
+            return unwritten.finish().get();
+        } catch (ExecutionException impossible) {
+            throw new IllegalStateException(impossible);
         }
     }
 
-    /** Counts a file's messages that are under way, without holding on to them. */
-    private static final class Unwritten {
-        private final Semaphore finished = new Semaphore(0);
-        private final AtomicBoolean anyFailed = new AtomicBoolean();
-        private int count;
-
-        @SuppressWarnings("FutureReturnValueIgnored") // The action takes the outcome.
-        void add(CompletableFuture<Void> written) {
-            count += 1 - finished.drainPermits();
-            written.whenComplete((unused, failure) -> {
-                anyFailed.compareAndSet(false, failure != null);
-                finished.release();
-            });
-        }
-
-        boolean awaitAllWritten() throws InterruptedException {
-            finished.acquire(count);
-            return !anyFailed.get();
+    private static void submit(List<Message> batch, Intake intake, UnwrittenBatches unwritten)
+            throws InterruptedException {
+        if (!batch.isEmpty()) {
+            unwritten.add(intake.submit(List.copyOf(batch)));
+            batch.clear();
         }
     }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.util.Arrays;
+import java.util.Map;
 
 /** Cuts a stream into messages. */
 public interface Scanner {
@@ -18,6 +19,15 @@ public interface Scanner {
 
     interface Sink {
         void accept(Message message) throws InterruptedException;
+    }
+
+    /** The message with the metadata of its stream, beside that which the scanner gave it. */
+    static Message described(Message message, Map<String, Object> metadata) {
+        Message described = message.withMetadata(metadata);
+        for (Map.Entry<String, Object> own : message.metadata().entrySet()) {
+            described = described.withMetadata(own.getKey(), own.getValue());
+        }
+        return described;
     }
 
     /** Drops a UTF-8 byte order mark, and refuses UTF-16, whose lines would otherwise be misread in silence. */

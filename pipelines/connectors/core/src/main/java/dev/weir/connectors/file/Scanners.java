@@ -13,7 +13,7 @@ import java.util.ServiceLoader;
 import java.util.stream.Collectors;
 
 /** The fields that choose a {@link Scanner}: Benthos's {@code scanner} block, and its older {@code codec} string. */
-final class Scanners {
+public final class Scanners {
     private static final String MAX_LINE = "16MiB";
 
     /** A scanner that is yet to be told the input's {@code max_buffer}. */
@@ -175,7 +175,7 @@ final class Scanners {
             MAX_LINE,
             "The longest line or CSV row; `scanner.lines` has its own. A whole stream may take this or `pipeline.max_bytes`, whichever is more.");
 
-    static final List<Field<?>> FIELDS = List.of(SCANNER, CODEC, MAX_BUFFER, InputPolicy.AUTO_REPLAY_NACKS);
+    public static final List<Field<?>> FIELDS = List.of(SCANNER, CODEC, MAX_BUFFER, InputPolicy.AUTO_REPLAY_NACKS);
 
     private static final Field<Optional<String>> DELIMITER =
             Field.optional("delimiter", Type.string(), "By default it is taken from the file, as by the scanner.");
@@ -243,6 +243,13 @@ final class Scanners {
                 .map(codec -> ofCodec(codec, limits))
                 .or(() -> config.get(SCANNER).map(choice -> choice.within(limits)))
                 .orElseGet(() -> new LineScanner("", limits.line()));
+    }
+
+    /** For a source of objects, each of which is one message unless the config chooses a scanner. */
+    public static Scanner ofWholeByDefault(Config config, Context context) {
+        return config.get(CODEC).isPresent() || config.get(SCANNER).isPresent()
+                ? of(config, context)
+                : whole(Limits.of(config.get(MAX_BUFFER), context.byteBudget()));
     }
 
     private static Scanner ofCodec(String codec, Limits limits) {

@@ -1,25 +1,12 @@
 package dev.weir.connectors.sql;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.weir.pipeline.api.Message;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Commits one batch, or as much of its start as comes before a message that the database refuses. */
 final class BatchWriter {
-    /** SQLite's result codes for a function that fails, and a value that is too big, breaks a constraint or has the wrong type. */
-    private static final Set<Integer> SQLITE_ROW_ERRORS = Set.of(1, 18, 19, 20);
-
-    /**
-     * A trigger, a policy or an index can refuse a row with almost any SQLSTATE. These classes are about the connection,
-     * a read-only server, its resources, its operator and its disk.
-     */
-    private static final Pattern POSTGRES_SERVER_ERRORS = Pattern.compile("(08|25|53|57|58).*");
-
     /** How many rows may be needed together to satisfy a deferred constraint. Trying costs the square of this. */
     private static final int MOST_DEPENDENT_ROWS = 32;
 
@@ -76,25 +63,20 @@ final class BatchWriter {
     private Optional<Refusal> commitNext(int count) throws SQLException {
         boolean ran = false;
         try {
-            session.run(batch, committed, committed + count);
+            for (int index = committed; index < committed + count; index++) {
+                session.add(batch, index);
+            }
+            session.flush();
             ran = true;
             session.commit();
             committed += count;
             return Optional.empty();
         } catch (SQLException | IllegalArgumentException failure) {
-            if (failure instanceof SQLException refusal && !mayBeAboutARow(refusal)) {
+            if (failure instanceof SQLException refusal && !dialect.mayBeAboutTheStatement(refusal)) {
                 throw refusal;
             }
             session.rollback();
             return Optional.of(new Refusal(failure, ran));
         }
-    }
-
-    private boolean mayBeAboutARow(SQLException failure) {
-        return dialect == SqlDialect.SQLITE
-                ? SQLITE_ROW_ERRORS.contains(failure.getErrorCode())
-                : !POSTGRES_SERVER_ERRORS
-                        .matcher(requireNonNullElse(failure.getSQLState(), "08"))
-                        .matches();
     }
 }

@@ -112,6 +112,8 @@ final class PostgresDsn {
         Map<String, String> properties = new HashMap<>();
         // As from Go, values go as text, and the server reads each as the type of its place in the statement.
         properties.put("stringtype", "unspecified");
+        // Or the text of a value that is read would change once its statement had run five times.
+        properties.put("binaryTransfer", "false");
         properties.put("tcpKeepAlive", "true");
         properties.put("ApplicationName", "weir");
         properties.put("socketFactory", PostgresSockets.Plain.class.getName());

@@ -5,11 +5,11 @@ import dev.weir.pipeline.api.ComponentProvider;
 import java.util.List;
 import java.util.Set;
 
-/** Declares the outputs {@code sql_insert} and {@code sql_raw}. */
+/** Declares {@code sql_insert}, {@code sql_raw} and {@code sql_select}. */
 public final class SqlComponents implements ComponentProvider {
     @Override
     public boolean mayDeclare(String name) {
-        return Set.of("sql_insert", "sql_raw").contains(name);
+        return Set.of("sql_insert", "sql_raw", "sql_select").contains(name);
     }
 
     @Override

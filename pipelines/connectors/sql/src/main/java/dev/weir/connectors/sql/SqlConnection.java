@@ -8,32 +8,43 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** One connection with its statements prepared. One thread uses it at a time. */
+/** One connection, which prepares each statement once. One thread uses it at a time. */
 final class SqlConnection implements AutoCloseable {
     private static final long TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int CHECK_SECONDS = 5;
 
-    /** {@code types} has the JDBC type of each parameter, which SQLite does not know */
+    /** {@code types} has the JDBC type of each parameter, which only PostgreSQL knows */
     private record Prepared(SqlQuery query, PreparedStatement statement, List<Integer> types) {}
 
     private final Connection connection;
+    private final SqlPlan plan;
     private final boolean sqlite;
     private final boolean firstMatchOnly;
-    private final List<Prepared> statements = new ArrayList<>();
+    private final Map<Integer, Prepared> statements = new HashMap<>();
     private long usedAtNanos = System.nanoTime();
 
-    /** Preparing shows a missing table or column before any message does. */
-    SqlConnection(Connection connection, SqlDialect dialect, List<SqlQuery> queries) throws SQLException {
+    SqlConnection(Connection connection, SqlPlan plan) {
         this.connection = connection;
-        this.sqlite = dialect == SqlDialect.SQLITE;
+        this.plan = plan;
+        this.sqlite = plan.dialect() == SqlDialect.SQLITE;
         this.firstMatchOnly =
-                queries.stream().anyMatch(query -> query.condition().isPresent());
-        for (SqlQuery query : queries) {
-            statements.add(prepare(query));
+                plan.queries().stream().anyMatch(query -> query.condition().isPresent());
+    }
+
+    /** Preparing shows a missing table or column before any message does. */
+    void prepareAll() throws SQLException {
+        for (int index = 0; index < plan.queries().size(); index++) {
+            prepared(index);
         }
+    }
+
+    /** From now on nothing counts before {@link #commit}. */
+    void useTransactions() throws SQLException {
         connection.setAutoCommit(false);
     }
 
@@ -42,46 +53,60 @@ final class SqlConnection implements AutoCloseable {
         return System.nanoTime() - usedAtNanos < TRUSTED_NANOS || connection.isValid(CHECK_SECONDS);
     }
 
-    /** Runs the statements for the messages [from, to) of the batch, without committing. */
-    void run(List<Message> batch, int from, int to) throws SQLException {
-        // Several statements must take turns, and SQLite has no round trips to save.
-        boolean together = statements.size() == 1 && !sqlite;
-        for (int index = from; index < to; index++) {
-            for (Prepared next : statements) {
-                if (!next.query().appliesTo(batch, index)) {
-                    continue;
-                }
-                bind(next, next.query().valuesOf(batch, index));
-                if (together) {
-                    next.statement().addBatch();
-                } else if (next.statement().execute()) {
-                    next.statement().getResultSet().close();
-                }
-                if (firstMatchOnly) {
-                    break;
-                }
+    /** Runs the statements for one message of the batch, or keeps them for {@link #flush}. */
+    void add(List<Message> batch, int index) throws SQLException {
+        for (int query = 0; query < plan.queries().size(); query++) {
+            Prepared next = prepared(query);
+            if (!next.query().appliesTo(batch, index)) {
+                continue;
             }
-        }
-        if (together) {
-            statements.get(0).statement().executeBatch();
+            bind(next, next.query().valuesOf(batch, index));
+            if (sendsTogether()) {
+                next.statement().addBatch();
+            } else if (next.statement().execute()) {
+                next.statement().getResultSet().close();
+            }
+            if (firstMatchOnly) {
+                break;
+            }
         }
     }
 
+    void flush() throws SQLException {
+        if (sendsTogether()) {
+            prepared(0).statement().executeBatch();
+        }
+    }
+
+    /** Runs the plan's statement at this index. */
+    SqlRows query(int query, List<?> values) throws SQLException {
+        Prepared prepared = prepared(query);
+        bind(prepared, values);
+        prepared.statement().setFetchSize(SqlRows.FIRST_FETCH);
+        return new SqlRows(prepared.statement().execute() ? prepared.statement().getResultSet() : null, plan);
+    }
+
     void commit() throws SQLException {
-        connection.commit();
+        if (!connection.getAutoCommit()) {
+            connection.commit();
+        }
         usedAtNanos = System.nanoTime();
     }
 
     void rollback() throws SQLException {
-        for (int i = 0; i < statements.size(); i++) {
-            Prepared used = statements.get(i);
+        for (Prepared used : statements.values()) {
             if (sqlite) {
                 // After most errors its driver has disposed of the statement.
                 used.statement().close();
-                statements.set(i, prepare(used.query()));
             } else {
                 used.statement().clearBatch();
             }
+        }
+        if (sqlite) {
+            statements.clear();
+        }
+        if (connection.getAutoCommit()) {
+            return;
         }
         try {
             connection.rollback();
@@ -98,23 +123,29 @@ final class SqlConnection implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            // Unlike closing it, this does not wait for a statement that is still running.
-            connection.abort(Runnable::run);
-            connection.close();
-        } catch (SQLException e) {
-            // Nothing that it had not committed counts.
-        }
+        Dsn.abort(connection);
     }
 
-    private Prepared prepare(SqlQuery query) throws SQLException {
-        PreparedStatement statement = connection.prepareStatement(query.sql());
-        ParameterMetaData parameters = statement.getParameterMetaData();
-        List<Integer> types = new ArrayList<>();
-        for (int i = 1; i <= query.slots().size(); i++) {
-            types.add(sqlite ? Types.OTHER : parameters.getParameterType(i));
+    /** Several statements must take turns, and SQLite has no round trips to save. */
+    private boolean sendsTogether() {
+        return plan.queries().size() == 1 && !sqlite;
+    }
+
+    /** Not before it is needed, since an earlier statement may create its table. */
+    private Prepared prepared(int index) throws SQLException {
+        Prepared known = statements.get(index);
+        if (known == null) {
+            SqlQuery query = plan.queries().get(index);
+            PreparedStatement statement = connection.prepareStatement(query.sql());
+            ParameterMetaData parameters = statement.getParameterMetaData();
+            List<Integer> types = new ArrayList<>();
+            for (int i = 1; plan.dialect().isPostgres() && i <= query.slots().size(); i++) {
+                types.add(parameters.getParameterType(i));
+            }
+            known = new Prepared(query, statement, types);
+            statements.put(index, known);
         }
-        return new Prepared(query, statement, types);
+        return known;
     }
 
     private void bind(Prepared prepared, List<?> values) throws SQLException {
@@ -127,9 +158,13 @@ final class SqlConnection implements AutoCloseable {
             } else {
                 statement.setObject(
                         i,
-                        sqlite
-                                ? SqlValues.forSqlite(value)
-                                : SqlValues.forPostgres(value, prepared.types().get(i - 1)));
+                        switch (plan.dialect()) {
+                            case SQLITE -> SqlValues.forSqlite(value);
+                            case MYSQL ->
+                                SqlValues.forMysql(value, plan.dsn().times().zone());
+                            case POSTGRES, PGX ->
+                                SqlValues.forPostgres(value, prepared.types().get(i - 1));
+                        });
             }
         }
     }

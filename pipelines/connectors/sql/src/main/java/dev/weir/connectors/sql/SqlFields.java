@@ -5,6 +5,7 @@ import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.Secret;
 import dev.weir.pipeline.api.Type;
@@ -12,21 +13,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The config of the SQL outputs. */
+/** The config of the SQL components. */
 final class SqlFields {
     private static final Type<List<String>> STRINGS = Type.listOf(Type.string());
     private static final String ARGS_DOC = "Gives an array, whose values are bound to the parameters.";
+    private static final String QUERY_DOC =
+            "One statement. Its parameters are `$1`, `$2` and so on in PostgreSQL, `?` in MySQL, and either in SQLite.";
 
-    static final Field<SqlDialect> DRIVER =
-            Field.required("driver", Type.string().convert(SqlDialect::named), "`postgres`, `pgx` or `sqlite`.");
+    static final Field<SqlDialect> DRIVER = Field.required(
+            "driver", Type.string().convert(SqlDialect::named), "`postgres`, `pgx`, `mysql` or `sqlite`.");
     static final Field<Secret> DSN = Field.required(
             "dsn",
             Type.secret(),
-            "As for the Go driver: `postgres://user:password@host:5432/db?sslmode=disable`, `host=... dbname=...`, or `file:data.db`. The `PG*` variables give what it leaves out.");
+            "As for the Go driver: `postgres://user:password@host:5432/db?sslmode=disable`, `host=... dbname=...`, `user:password@tcp(host:3306)/db` or `file:data.db`. For PostgreSQL the `PG*` variables give what it leaves out.");
     static final Field<List<String>> INIT_FILES = Field.withDefault(
             "init_files",
             STRINGS,
@@ -35,130 +36,120 @@ final class SqlFields {
     static final Field<Optional<String>> INIT_STATEMENT =
             Field.optional("init_statement", Type.string(), "The same, after the files.");
     static final Field<Integer> MAX_OPEN = Field.withDefault(
-            "conn_max_open", Type.integer(0), "0", "The most connections; with 0, `max_in_flight`. SQLite has one.");
+            "conn_max_open",
+            Type.integer(0),
+            "0",
+            "The most connections; with 0, one for each batch that is under way. SQLite has one.");
     static final Field<Integer> MAX_IN_FLIGHT = OutputPolicy.maxInFlightField(64);
 
-    private static final Field<String> TABLE = Field.required("table", Type.string(), "The table, as SQL spells it.");
-    private static final Field<List<String>> COLUMNS =
-            Field.required("columns", STRINGS, "Its columns, as SQL spells them.");
-    private static final Field<Mapping> VALUES =
+    static final Field<String> TABLE = Field.required("table", Type.string(), "The table, as SQL spells it.");
+    static final Field<List<String>> COLUMNS = Field.required(
+            "columns",
+            STRINGS.convert(columns -> {
+                if (columns.isEmpty()) {
+                    throw new IllegalArgumentException("it needs at least one entry");
+                }
+                return columns;
+            }),
+            "Its columns, as SQL spells them.");
+    static final Field<Mapping> VALUES =
             Field.required("args_mapping", Type.mapping(), "Gives an array with a value for each column.");
-    private static final Field<String> PREFIX =
-            Field.withDefault("prefix", Type.string(), "", "Stands before `INSERT`.");
-    private static final Field<List<String>> OPTIONS =
-            Field.withDefault("options", STRINGS, "[]", "Stand after it, such as `OR IGNORE`.");
-    private static final Field<String> SUFFIX =
-            Field.withDefault("suffix", Type.string(), "", "Stands at the end, such as `ON CONFLICT ...`.");
+    static final Field<String> PREFIX = Field.withDefault("prefix", Type.string(), "", "Stands before the statement.");
+    static final Field<List<String>> OPTIONS =
+            Field.withDefault("options", STRINGS, "[]", "Stand after `INSERT`, such as `OR IGNORE`.");
+    static final Field<String> SUFFIX = Field.withDefault(
+            "suffix", Type.string(), "", "Stands at the end, such as `ON CONFLICT ...` or `ORDER BY ...`.");
+    static final Field<Optional<String>> WHERE =
+            Field.optional("where", Type.string(), "A condition, with `?` for each parameter, whatever the driver.");
 
-    private static final Field<Optional<String>> QUERY =
-            Field.optional("query", Type.string(), "One statement, with `$1`, `$2` and so on, or in SQLite also `?`.");
-    private static final Field<Optional<Mapping>> ARGS = Field.optional("args_mapping", Type.mapping(), ARGS_DOC);
-    private static final Field<String> NEXT_QUERY = Field.required("query", Type.string(), "One statement.");
-    private static final Field<Optional<Mapping>> WHEN = Field.optional(
+    static final Field<Optional<String>> QUERY = Field.optional("query", Type.string(), QUERY_DOC);
+    static final Field<String> ONE_QUERY = Field.required("query", Type.string(), QUERY_DOC);
+    static final Field<Optional<Mapping>> ARGS = Field.optional("args_mapping", Type.mapping(), ARGS_DOC);
+    static final Field<Optional<Mapping>> WHEN = Field.optional(
             "when",
             Type.mapping(),
             "If any statement has this, a message runs only the first whose condition is true or absent.");
-    private static final Field<List<Config>> QUERIES = Field.withDefault(
-            "queries",
-            Type.listOf(Type.block(NEXT_QUERY, ARGS, WHEN)),
-            "[]",
-            "More statements, run in order for each message.");
+    static final Field<Optional<Boolean>> EXEC_ONLY = Field.optional(
+            "exec_only", Type.bool(), "Leave the message as it is. By default every statement but the last does.");
+    static final Field<List<Config>> OUTPUT_QUERIES = queries(WHEN);
+    static final Field<List<Config>> PROCESSOR_QUERIES = queries(EXEC_ONLY);
 
-    private record Plan(Config config, Dsn dsn, List<SqlQuery> queries) {}
+    private static final Field<Void> DYNAMIC = Field.unsupported(
+            "unsafe_dynamic_query", "Values are always bound as parameters; choose among statements with a switch.");
 
     private SqlFields() {}
 
     static List<Component> components() {
+        List<Field<?>> insert = List.of(TABLE, COLUMNS, VALUES, PREFIX, OPTIONS, SUFFIX);
+        List<Field<?>> select = List.of(TABLE, COLUMNS, WHERE, ARGS, PREFIX, SUFFIX);
+        String rows = "Makes a message of [each row](../connectors.md#reading-rows) of a %s, and then ends.";
+        String batches = ", in [one transaction for each batch](../connectors.md#sql).";
         return List.of(
-                declare(
-                        "sql_insert",
-                        "Inserts a row for each message",
-                        SqlFields::insert,
-                        TABLE,
-                        COLUMNS,
-                        VALUES,
-                        PREFIX,
-                        OPTIONS,
-                        SUFFIX),
-                declare(
+                Component.input(
+                        "sql_select",
+                        rows.formatted("table"),
+                        plan(SqlStatements::select, select, InputPolicy.AUTO_REPLAY_NACKS),
+                        SqlInput::new),
+                Component.input(
                         "sql_raw",
-                        "Runs statements for each message",
-                        SqlFields::raw,
-                        QUERY,
-                        ARGS,
-                        QUERIES,
-                        Field.unsupported(
-                                "unsafe_dynamic_query",
-                                "Values are always bound as parameters; choose among statements with a switch output.")));
+                        rows.formatted("query"),
+                        plan(SqlStatements::rawInput, List.of(ONE_QUERY, ARGS), InputPolicy.AUTO_REPLAY_NACKS),
+                        SqlInput::new),
+                Component.processor(
+                        "sql_select",
+                        "Replaces each message with an array of [the rows](../connectors.md#reading-rows) that it selects.",
+                        plan(SqlStatements::select, select),
+                        (plan, context) -> new SqlProcessor(plan, false, context)),
+                Component.processor(
+                        "sql_raw",
+                        "Runs statements for each message in one transaction, and replaces it with an array of [the rows](../connectors.md#reading-rows) of the result.",
+                        plan(SqlStatements::rawProcessor, List.of(QUERY, ARGS, EXEC_ONLY, PROCESSOR_QUERIES, DYNAMIC)),
+                        (plan, context) -> new SqlProcessor(plan, false, context)),
+                Component.processor(
+                        "sql_insert",
+                        "Inserts a row for each message, and leaves the message as it is. If the database refuses a row, it stores none of the batch, and all of it is flagged.",
+                        plan(SqlStatements::insert, insert),
+                        (plan, context) -> new SqlProcessor(plan, true, context)),
+                Component.output(
+                        "sql_insert",
+                        "Inserts a row for each message" + batches,
+                        plan(SqlStatements::insert, insert, MAX_IN_FLIGHT, BatchPolicy.FIELD),
+                        SqlOutput::new),
+                Component.output(
+                        "sql_raw",
+                        "Runs statements for each message" + batches,
+                        plan(
+                                SqlStatements::rawOutput,
+                                List.of(QUERY, ARGS, OUTPUT_QUERIES, DYNAMIC),
+                                MAX_IN_FLIGHT,
+                                BatchPolicy.FIELD),
+                        SqlOutput::new));
     }
 
-    private static Component declare(
-            String name, String doc, Function<Config, List<SqlQuery>> queries, Field<?>... own) {
+    private static Field<List<Config>> queries(Field<?> own) {
+        return Field.withDefault(
+                "queries",
+                Type.listOf(Type.block(ONE_QUERY, ARGS, own)),
+                "[]",
+                "More statements, run in order for each message.");
+    }
+
+    private static Type<SqlPlan> plan(Function<Config, List<SqlQuery>> queries, List<Field<?>> own, Field<?>... last) {
         List<Field<?>> fields = new ArrayList<>(List.of(DRIVER, DSN));
-        fields.addAll(List.of(own));
-        fields.addAll(List.of(INIT_FILES, INIT_STATEMENT, MAX_OPEN, MAX_IN_FLIGHT, BatchPolicy.FIELD));
+        fields.addAll(own);
+        fields.addAll(List.of(INIT_FILES, INIT_STATEMENT, MAX_OPEN));
+        fields.addAll(List.of(last));
         Stream.of("conn_max_idle", "conn_max_idle_time", "conn_max_life_time", "init_verify_conn")
                 .map(Field::tuning)
                 .forEach(fields::add);
         Stream.of("secret_name", "iam_enabled", "azure", "region", "endpoint", "credentials")
                 .map(field -> Field.unsupported(field, "Put the password in the dsn."))
                 .forEach(fields::add);
-        return Component.output(
-                name,
-                doc + ", in [one transaction for each batch](../connectors.md#sql).",
-                Type.block(fields)
-                        .convertWithVariables((config, variables) -> new Plan(
-                                config,
-                                Dsn.parse(config.get(DRIVER), config.get(DSN).reveal(), variables),
-                                queries.apply(config))),
-                (plan, context) -> new SqlOutput(plan.config(), plan.dsn(), plan.queries(), context));
-    }
-
-    private static List<SqlQuery> insert(Config config) {
-        List<String> columns = config.get(COLUMNS);
-        if (columns.isEmpty()) {
-            throw new IllegalArgumentException("columns needs at least one entry");
-        }
-        String sql = "%s INSERT %s INTO %s (%s) VALUES (%s) %s"
-                .formatted(
-                        unescaped(config, PREFIX),
-                        String.join(" ", config.get(OPTIONS)),
-                        config.get(TABLE),
-                        String.join(", ", columns),
-                        IntStream.rangeClosed(1, columns.size())
-                                .mapToObj(number -> "$" + number)
-                                .collect(Collectors.joining(", ")),
-                        unescaped(config, SUFFIX));
-        return List.of(SqlQuery.of(config.get(DRIVER), sql.strip(), Optional.of(config.get(VALUES))));
-    }
-
-    /** Benthos numbers each {@code ?} of an insert for PostgreSQL, so its configs write that operator twice. */
-    private static String unescaped(Config config, Field<String> field) {
-        return config.get(DRIVER) == SqlDialect.SQLITE
-                ? config.get(field)
-                : config.get(field).replace("??", "?");
-    }
-
-    private static List<SqlQuery> raw(Config config) {
-        List<SqlQuery> queries = new ArrayList<>();
-        config.get(QUERY).ifPresent(sql -> queries.add(SqlQuery.of(config.get(DRIVER), sql, config.get(ARGS))));
-        config.get(QUERIES)
-                .forEach(next -> queries.add(SqlQuery.of(config.get(DRIVER), next.get(NEXT_QUERY), next.get(ARGS))
-                        .onlyWhen(next.get(WHEN))));
-        if (queries.isEmpty()) {
-            throw new IllegalArgumentException("set query or queries");
-        }
-        List<Config> listed = config.get(QUERIES);
-        boolean anyTakesAll = config.get(QUERY).isPresent();
-        if (listed.stream().anyMatch(next -> next.get(WHEN).isPresent())) {
-            for (int index = 0; index < listed.size(); index++) {
-                if (anyTakesAll) {
-                    throw new IllegalArgumentException(
-                            "queries[" + index + "] would never run, since a statement before it has no when");
-                }
-                anyTakesAll = listed.get(index).get(WHEN).isEmpty();
-            }
-        }
-        return queries;
+        return Type.block(fields)
+                .convertWithVariables((config, variables) -> new SqlPlan(
+                        config,
+                        config.get(DRIVER),
+                        Dsn.parse(config.get(DRIVER), config.get(DSN).reveal(), variables),
+                        queries.apply(config)));
     }
 }

@@ -1,10 +1,6 @@
 package dev.weir.connectors.sql;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.weir.connectors.file.Globs;
 import dev.weir.pipeline.api.BatchPolicy;
-import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
@@ -13,18 +9,9 @@ import dev.weir.pipeline.api.PartialWriteException;
 import dev.weir.pipeline.api.UnrecoverableException;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -36,46 +23,29 @@ final class SqlOutput implements Output {
      */
     private static final BatchPolicy WHATEVER_IS_WAITING = BatchPolicy.joiningWholeBatches(512);
 
-    private final Config config;
-    private final Dsn dsn;
-    private final SqlDialect dialect;
-    private final List<SqlQuery> queries;
-    private final Context context;
-    private final List<String> scripts = new ArrayList<>();
-    private final Deque<SqlConnection> idle = new ConcurrentLinkedDeque<>();
-    private final Set<SqlConnection> open = ConcurrentHashMap.newKeySet();
+    private final SqlPlan plan;
+    private final SqlPool pool;
 
-    SqlOutput(Config config, Dsn dsn, List<SqlQuery> queries, Context context)
-            throws IOException, UnrecoverableException {
-        this.config = config;
-        this.dialect = config.get(SqlFields.DRIVER);
-        this.dsn = dsn;
-        this.queries = queries;
-        this.context = context;
-        for (String pattern : config.get(SqlFields.INIT_FILES)) {
-            for (Path file : Globs.expand(pattern)) {
-                scripts.add(Files.readString(file).replaceFirst("^\uFEFF", ""));
-            }
-        }
-        config.get(SqlFields.INIT_STATEMENT).ifPresent(scripts::add);
+    SqlOutput(SqlPlan plan, Context context) throws IOException, UnrecoverableException {
+        this.plan = plan;
+        this.pool = new SqlPool(plan, context);
     }
 
     @Override
     public OutputPolicy policy() {
-        int connections = dialect == SqlDialect.SQLITE ? 1 : config.get(SqlFields.MAX_OPEN);
-        int inFlight = config.get(SqlFields.MAX_IN_FLIGHT);
-        BatchPolicy batching = config.get(BatchPolicy.FIELD);
+        BatchPolicy batching = plan.config().get(BatchPolicy.FIELD);
         return OutputPolicy.of(OutputPolicy.Order.KEPT)
-                .withMaxInFlight(connections == 0 ? inFlight : Math.min(inFlight, connections))
-                .withBatching(dialect == SqlDialect.SQLITE && batching.isNone() ? WHATEVER_IS_WAITING : batching);
+                .withMaxInFlight(Math.min(plan.config().get(SqlFields.MAX_IN_FLIGHT), pool.limit()))
+                .withBatching(
+                        plan.dialect() == SqlDialect.SQLITE && batching.isNone() ? WHATEVER_IS_WAITING : batching);
     }
 
     @Override
     public void connect() throws IOException {
         try {
-            idle.push(take());
+            pool.giveBack(take(), true);
         } catch (SQLException e) {
-            throw new IOException("cannot use " + dsn, e);
+            throw plan.failure("use", e);
         }
     }
 
@@ -87,10 +57,10 @@ final class SqlOutput implements Output {
         } catch (SQLException e) {
             // The class 08 is a connection that failed. A fallback then passes this output by, until it connects.
             throw String.valueOf(e.getSQLState()).startsWith("08")
-                    ? (IOException) new ConnectException("cannot reach " + dsn).initCause(e)
+                    ? (IOException) new ConnectException("cannot reach " + plan.dsn()).initCause(e)
                     : failure(e);
         }
-        BatchWriter writer = new BatchWriter(session, dialect, batch);
+        BatchWriter writer = new BatchWriter(session, plan.dialect(), batch);
         boolean reusable = false;
         try {
             Optional<Exception> refusal = writer.commitUntilBad();
@@ -108,62 +78,28 @@ final class SqlOutput implements Output {
                     .boxed()
                     .collect(Collectors.toMap(index -> index, index -> failure)));
         } finally {
-            if (reusable) {
-                idle.push(session);
-            } else {
-                discard(session);
-            }
+            pool.giveBack(session, reusable);
         }
     }
 
     @Override
     public void close() {
-        List.copyOf(open).forEach(this::discard);
+        pool.close();
     }
 
-    /** The failure of a JDBC batch repeats a whole statement with its values; the server's own words follow it. */
     private IOException failure(SQLException failure) {
-        return new IOException("cannot write to " + dsn, requireNonNullElse(failure.getNextException(), failure));
+        return plan.failure("write to", failure);
     }
 
     private SqlConnection take() throws SQLException {
-        for (SqlConnection session = idle.poll(); session != null; session = idle.poll()) {
-            if (session.isUsable()) {
-                return session;
-            }
-            discard(session);
-        }
-        Connection connection = dsn.connect();
+        SqlConnection session = pool.take();
         try {
-            initialise(connection);
-            SqlConnection session = new SqlConnection(connection, dialect, queries);
-            open.add(session);
+            session.prepareAll();
+            session.useTransactions();
             return session;
         } catch (SQLException e) {
-            connection.close();
+            pool.discard(session);
             throw e;
         }
-    }
-
-    /** As in Benthos a failure is only logged, since it is most often a table that exists already. */
-    private synchronized void initialise(Connection connection) {
-        for (String script : scripts) {
-            try (Statement statement = connection.createStatement()) {
-                if (dialect == SqlDialect.SQLITE) {
-                    // Its execute would stop after the first statement.
-                    statement.executeUpdate(script);
-                } else {
-                    statement.execute(script);
-                }
-            } catch (SQLException e) {
-                context.logger().warn("An initial statement failed: {}", context.describe(e));
-            }
-        }
-        scripts.clear();
-    }
-
-    private void discard(SqlConnection session) {
-        open.remove(session);
-        session.close();
     }
 }

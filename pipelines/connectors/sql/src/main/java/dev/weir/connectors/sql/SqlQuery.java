@@ -13,29 +13,52 @@ import java.util.regex.Pattern;
  *
  * @param slots for each {@code ?} of the statement, the index of its value
  * @param arity how many values it takes
+ * @param keepsResult whether a processor puts its rows in the message
  */
-record SqlQuery(String sql, List<Integer> slots, int arity, Optional<Mapping> arguments, Optional<Mapping> condition) {
+record SqlQuery(
+        String sql,
+        List<Integer> slots,
+        int arity,
+        Optional<Mapping> arguments,
+        Optional<Mapping> condition,
+        boolean keepsResult) {
     /** First whatever hides a parameter: comments, strings and quoted names. Then a word, a parameter, or any character. */
     private static final Pattern TOKEN = Pattern.compile(
             "(?s)(?<comment>--[^\\n]*|/\\*.*?\\*/)|[eE]'(?:[^'\\\\]|\\\\.|'')*+'|'[^']*'|\"[^\"]*\"|`[^`]*`"
-                    + "|(?<tag>\\$(?:[a-zA-Z_]\\w*)?\\$).*?\\k<tag>|\\w[\\w$]*|[$?](?<number>[1-9]\\d{0,4})|.");
+                    + "|(?<tag>\\$(?:[a-zA-Z_]\\w*)?\\$).*?\\k<tag>|\\w[\\w$]*|[$?](?<number>[1-9]\\d{0,4})|\\?\\?|.");
+
+    /** MySQL escapes with backslashes, numbers no parameters, and reads a comment that starts with {@code !} or {@code +}. */
+    private static final Pattern MYSQL_TOKEN = Pattern.compile(
+            "(?s)(?<comment>(?:--(?=\\s)|#)[^\\n]*|/\\*(?![!+]|M!).*?\\*/)|/\\*.*?\\*/|'(?:[^'\\\\]|\\\\.)*+'"
+                    + "|\"(?:[^\"\\\\]|\\\\.)*+\"|`[^`]*`|.");
 
     static SqlQuery of(SqlDialect dialect, String source, Optional<Mapping> arguments) {
+        return parse(dialect, source, arguments, !dialect.isPostgres());
+    }
+
+    /** As Benthos builds a select: {@code ?} is a parameter in PostgreSQL too, whose operator is then written twice. */
+    static SqlQuery withQuestionMarks(SqlDialect dialect, String source, Optional<Mapping> arguments) {
+        return parse(dialect, source, arguments, true);
+    }
+
+    private static SqlQuery parse(
+            SqlDialect dialect, String source, Optional<Mapping> arguments, boolean questionMarks) {
+        boolean mysql = dialect == SqlDialect.MYSQL;
         StringBuilder sql = new StringBuilder();
         List<Integer> slots = new ArrayList<>();
         int arity = 0;
         boolean ended = false;
-        for (Matcher token = TOKEN.matcher(source); token.find(); ) {
+        for (Matcher token = (mysql ? MYSQL_TOKEN : TOKEN).matcher(source); token.find(); ) {
             String text = token.group();
             if (text.equals(";") || text.isBlank() || token.group("comment") != null) {
                 ended |= text.equals(";");
                 sql.append(' ');
             } else if (ended) {
                 throw new IllegalArgumentException("a query is one statement; list further ones under queries");
-            } else if (text.startsWith("?") && dialect != SqlDialect.SQLITE) {
+            } else if (text.startsWith("?") && !questionMarks) {
                 // In PostgreSQL it is an operator, which JDBC wants doubled.
-                sql.append('?').append(text);
-            } else if (text.equals("?") || token.group("number") != null) {
+                sql.append(text.replace("?", "??"));
+            } else if (text.equals("?") || (!mysql && token.group("number") != null)) {
                 int number = text.equals("?") ? arity + 1 : Integer.parseInt(token.group("number"));
                 arity = Math.max(arity, number);
                 slots.add(number - 1);
@@ -47,11 +70,15 @@ record SqlQuery(String sql, List<Integer> slots, int arity, Optional<Mapping> ar
         if (arity > 0 && arguments.isEmpty()) {
             throw new IllegalArgumentException("a query with parameters needs an args_mapping");
         }
-        return new SqlQuery(sql.toString().strip(), slots, arity, arguments, Optional.empty());
+        return new SqlQuery(sql.toString().strip(), slots, arity, arguments, Optional.empty(), true);
     }
 
     SqlQuery onlyWhen(Optional<Mapping> when) {
-        return new SqlQuery(sql, slots, arity, arguments, when);
+        return new SqlQuery(sql, slots, arity, arguments, when, keepsResult);
+    }
+
+    SqlQuery execOnly(boolean discardsResult) {
+        return new SqlQuery(sql, slots, arity, arguments, condition, !discardsResult);
     }
 
     /** Throws {@link IllegalArgumentException} if the condition fails. */

@@ -5,10 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.bloblang.Json;
 import java.math.BigDecimal;
 import java.sql.Types;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** What a mapping's value is bound as. Each method throws {@link IllegalArgumentException} if it would be altered. */
 final class SqlValues {
+    /** What MySQL's {@code DECIMAL} can hold. */
+    private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,35}(\\.\\d{1,30})?");
+
     private SqlValues() {}
 
     /** Bytes for a {@code bytea}, and otherwise text, which the server reads as the type of its place. */
@@ -33,6 +39,22 @@ final class SqlValues {
                 && Json.toText(number.doubleValue()).equals(Json.toText(number))) {
             return number.doubleValue();
         }
+        return textOrBytes(value);
+    }
+
+    /** A timestamp becomes the time of day in the dsn's zone. A number with a fraction keeps its digits. */
+    static Object forMysql(Object value, ZoneId zone) {
+        if (value instanceof Long || value instanceof Boolean || value instanceof Double) {
+            return value;
+        } else if (value instanceof ZonedDateTime time) {
+            return time.withZoneSameInstant(zone).toLocalDateTime();
+        } else if (value instanceof Number && DECIMAL.matcher(value.toString()).matches()) {
+            return new BigDecimal(value.toString());
+        }
+        return textOrBytes(value);
+    }
+
+    private static Object textOrBytes(Object value) {
         return textOf(value).map(Object.class::cast).orElseGet(() -> Json.toBytes(value));
     }
 

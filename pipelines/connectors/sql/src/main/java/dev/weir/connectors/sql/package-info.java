@@ -1,4 +1,4 @@
-/** Internal: the SQL outputs, over JDBC. A driver loads when the first connection is made. */
+/** Internal: the SQL inputs, processors and outputs, over JDBC. A driver loads when the first connection is made. */
 @NullMarked
 package dev.weir.connectors.sql;
 

@@ -1,0 +1,153 @@
+package dev.weir.connectors.cdc;
+
+import dev.weir.connectors.sql.Dsn;
+import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Input;
+import dev.weir.pipeline.api.InputPolicy;
+import dev.weir.pipeline.api.Intake;
+import dev.weir.pipeline.api.Ordering;
+import dev.weir.pipeline.api.UnrecoverableException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Takes a snapshot if the slot is new, and then reads the slot.
+ *
+ * <p>The slot is made only when the whole snapshot is written. Until then the slot {@code NAME_snapshot} keeps the log
+ * from the first attempt on. A later attempt reads that log up to its own snapshot, since only the log can say that a
+ * row which the first attempt delivered has been deleted.
+ */
+final class CdcInput implements Input {
+    private final Config config;
+    private final Dsn dsn;
+    private final Context context;
+    private final CdcConnections connections;
+    private final Publication publication;
+    private final boolean temporary;
+    private boolean hadSlot;
+
+    CdcInput(Config config, Dsn dsn, Context context) {
+        this.config = config;
+        this.dsn = dsn;
+        this.context = context;
+        this.connections = new CdcConnections(dsn);
+        this.publication = Publication.ofSlot(config.get(CdcFields.SLOT_NAME));
+        this.temporary = config.get(CdcFields.TEMPORARY_SLOT);
+    }
+
+    @Override
+    public InputPolicy policy() {
+        return InputPolicy.DEFAULT
+                .withDefaultOrdering(config.get(CdcFields.TRANSACTION_MARKERS) ? Ordering.PARTITION : Ordering.KEY)
+                .withCheckpoints(config.get(CdcFields.CHECKPOINT_LIMIT))
+                .withBatching(config.get(BatchPolicy.FIELD))
+                .withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
+    }
+
+    @Override
+    public void run(Intake intake) throws IOException, InterruptedException, UnrecoverableException {
+        try {
+            Connection control = connections.forQueries();
+            control.setNetworkTimeout(Runnable::run, (int) SlotReader.PATIENCE.toMillis());
+            if (!CdcConnections.column(control, "SHOW wal_level").contains("logical")) {
+                throw new IOException(dsn + " does not log changes; set wal_level = logical, and restart it");
+            }
+            Connection replication = connections.forReplication();
+            ReplicationSlot slot = new ReplicationSlot(control, config.get(CdcFields.SLOT_NAME));
+            prepare(slot, replication, intake);
+            hadSlot = true;
+            read(slot, replication, Long.MAX_VALUE, intake);
+        } catch (SQLException e) {
+            throw new IOException("cannot read the changes of " + dsn, e);
+        } finally {
+            connections.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        connections.close();
+    }
+
+    private void prepare(ReplicationSlot slot, Connection replication, Intake intake)
+            throws SQLException, IOException, InterruptedException, UnrecoverableException {
+        List<String> added =
+                publication.reconcile(slot.control(), config.get(CdcFields.SCHEMA), config.get(CdcFields.TABLES));
+        ReplicationSlot unfinished = slot.withSuffix("_snapshot");
+        if (!temporary && slot.exists()) {
+            if (!added.isEmpty() && config.get(CdcFields.STREAM_SNAPSHOT)) {
+                context.logger()
+                        .warn("Only later changes of {} are read. For a snapshot, choose another slot_name", added);
+            }
+        } else if (hadSlot && !temporary) {
+            throw new UnrecoverableException("the slot " + slot.name() + " is gone from " + dsn
+                    + ", and with it the changes that were not read; the next start makes a new one");
+        } else {
+            context.logger().info("Creating the slot {}, which waits for the transactions that are open", slot.name());
+            if (temporary) {
+                ReplicationSlot.Export export = slot.create(replication, true);
+                if (config.get(CdcFields.STREAM_SNAPSHOT)) {
+                    write(new TableSnapshot(connections.forQueries(), export), slot, intake);
+                }
+            } else if (config.get(CdcFields.STREAM_SNAPSHOT)) {
+                createAfterSnapshot(slot, unfinished, replication, intake);
+            } else if (unfinished.exists()) {
+                unfinished.copyTo(slot);
+            } else {
+                slot.create(replication, false);
+            }
+        }
+        if (!temporary && unfinished.exists()) {
+            unfinished.drop(replication);
+        }
+    }
+
+    private void createAfterSnapshot(
+            ReplicationSlot slot, ReplicationSlot unfinished, Connection replication, Intake intake)
+            throws SQLException, InterruptedException {
+        // Only one instance at a time can have this slot, and another may just have finished.
+        ReplicationSlot attempt = slot.withSuffix("_tmp");
+        ReplicationSlot.Export export = attempt.create(replication, true);
+        if (!slot.exists()) {
+            TableSnapshot snapshot = new TableSnapshot(connections.forQueries(), export);
+            if (unfinished.exists()) {
+                context.logger()
+                        .info("A snapshot was cut short. The changes since then come first, and then a new snapshot");
+                Connection second = connections.forReplication();
+                read(unfinished, second, export.lsn(), intake);
+                Dsn.abort(second);
+            } else {
+                attempt.copyTo(unfinished);
+            }
+            write(snapshot, slot, intake);
+            attempt.copyTo(slot);
+        }
+        attempt.drop(replication);
+    }
+
+    private void write(TableSnapshot snapshot, ReplicationSlot slot, Intake intake)
+            throws SQLException, InterruptedException {
+        intake.connected();
+        ChangeFeed feed = new ChangeFeed(intake, "the snapshot for " + slot.name(), () -> {});
+        snapshot.read(publication, feed);
+        feed.drain();
+        context.logger().info("The snapshot is written");
+    }
+
+    private void read(ReplicationSlot slot, Connection replication, long endLsn, Intake intake)
+            throws SQLException, InterruptedException {
+        SlotReader reader = new SlotReader(replication, slot, config, intake);
+        intake.connected();
+        Runnable removeGauge = context.gauge("postgres_replication_lag_bytes", Map.of(), reader::lagBytes);
+        try {
+            reader.readUpTo(endLsn);
+        } finally {
+            removeGauge.run();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.weir.connectors.mongodb;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.mongodb.MongoCursorNotFoundException;
+import com.mongodb.MongoException;
+import com.mongodb.MongoNodeIsRecoveringException;
+import com.mongodb.MongoNotPrimaryException;
+import com.mongodb.MongoServerException;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoCursor;
+import com.mongodb.client.MongoIterable;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Input;
+import dev.weir.pipeline.api.InputPolicy;
+import dev.weir.pipeline.api.Intake;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.UnrecoverableException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a message of each document of one query, and then ends. A lost cursor runs the query again from its start. */
+final class MongoInput implements Input {
+    /** Or the server sends 16 MiB at a time, and drops the cursor if a slow output takes ten minutes over them. */
+    private static final int MOST_FETCHED = 100;
+
+    private final Config config;
+    private final MongoConnection connection;
+    private final Map<String, Object> metadata;
+
+    /** Kept for another try, which would otherwise miss documents if the query follows the clock. */
+    private @Nullable Object query;
+
+    MongoInput(Config config) {
+        this.config = config;
+        this.connection = new MongoConnection(config, Duration.ofSeconds(2));
+        this.metadata = Map.of(
+                "mongo_database", config.get(MongoFields.DATABASE), "mongo_collection", config.get(MongoFields.SOURCE));
+    }
+
+    @Override
+    public InputPolicy policy() {
+        return InputPolicy.DEFAULT.withEnd(true).withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
+    }
+
+    @Override
+    public void run(Intake intake) throws IOException, InterruptedException, UnrecoverableException {
+        try {
+            connection.ping();
+            intake.connected();
+            read(intake);
+        } catch (MongoCursorNotFoundException | MongoNodeIsRecoveringException | MongoNotPrimaryException e) {
+            throw connection.failure("finish the query, which will run again from its start, on", e);
+        } catch (MongoServerException | IllegalArgumentException e) {
+            throw new UnrecoverableException("the query failed on MongoDB at " + connection.address(), e);
+        } catch (MongoException e) {
+            throw connection.failure("read from", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+
+    private void read(Intake intake) throws InterruptedException {
+        int batchSize = config.get(MongoFields.BATCH_SIZE).orElse(1);
+        try (MongoCursor<RawBsonDocument> cursor = results()
+                .batchSize(config.get(MongoFields.BATCH_SIZE).orElse(MOST_FETCHED))
+                .cursor()) {
+            while (cursor.hasNext()) {
+                List<Message> batch = new ArrayList<>();
+                // A batch ends with the server's reply, which bounds its bytes.
+                do {
+                    batch.add(Message.of(ExtendedJson.bytesOf(cursor.next(), config), metadata));
+                } while (batch.size() < batchSize && cursor.available() > 0);
+                var unused = intake.submit(batch);
+            }
+        }
+        query = null;
+    }
+
+    private MongoIterable<RawBsonDocument> results() {
+        if (query == null) {
+            // A mapping that assigns nothing, such as an empty one, finds every document.
+            query = requireNonNullElse(
+                    ExtendedJson.withDates(config.get(MongoFields.QUERY).query(List.of(), 0)), Map.of());
+        }
+        MongoCollection<RawBsonDocument> collection = connection.collection(config.get(MongoFields.SOURCE));
+        if (config.get(MongoFields.READ).equals("aggregate")) {
+            return collection.aggregate(ExtendedJson.stagesOf(MongoFields.QUERY, query));
+        }
+        return collection
+                .find(ExtendedJson.documentOf(MongoFields.QUERY, query))
+                .sort(new Document(config.get(MongoFields.SORT)))
+                .limit(config.get(MongoFields.LIMIT));
+    }
+}
