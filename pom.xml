@@ -44,6 +44,10 @@
     <module>pipelines/connectors/search</module>
     <module>pipelines/connectors/mongodb</module>
     <module>pipelines/connectors/query</module>
+    <module>pipelines/connectors/nats</module>
+    <module>pipelines/connectors/mqtt</module>
+    <module>pipelines/connectors/amqp</module>
+    <module>pipelines/connectors/redis</module>
     <module>pipelines/connectors/schemas</module>
     <module>ops/admin</module>
     <module>ops/console</module>
@@ -251,6 +255,26 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-connectors-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-nats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-mqtt</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-amqp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-redis</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

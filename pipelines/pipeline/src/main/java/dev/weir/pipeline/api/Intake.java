@@ -25,6 +25,12 @@ public interface Intake {
     CompletableFuture<Void> submit(List<Message> batch) throws InterruptedException;
 
     /**
+     * Says that the source sends no more until something that was {@linkplain #submit submitted} is acknowledged. Until the
+     * next submission, the outputs' batches then do not wait to fill.
+     */
+    void blockedOnAcknowledgements();
+
+    /**
      * Starts a sequence of records that is ordered, paused and checkpointed by itself.
      *
      * @param name for logs, such as {@code orders/3}

@@ -83,6 +83,13 @@ public final class EngineIntake implements Intake {
     }
 
     @Override
+    public synchronized void blockedOnAcknowledgements() {
+        if (submissions != null) {
+            submissions.blockedOnAcknowledgements();
+        }
+    }
+
+    @Override
     public <P> Partition<P> open(String name) {
         return open(name, null);
     }

@@ -92,6 +92,10 @@ final class PartitionHandle<P> implements Partition<P> {
         return lastCheckpoint();
     }
 
+    void blockedOnAcknowledgements() {
+        post(SourcePartition::blockedOnAcknowledgements);
+    }
+
     boolean regainedRoom() {
         return paused && load.hasRoom();
     }

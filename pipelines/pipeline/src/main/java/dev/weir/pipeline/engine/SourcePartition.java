@@ -69,6 +69,7 @@ final class SourcePartition<P> {
     private @Nullable String blockedBecause;
     private Phase phase = Phase.READING;
     private boolean dropsReadAhead;
+    private boolean sourceIsBlocked;
     private long unacknowledged;
     private long launched;
     private long givenUp;
@@ -106,6 +107,7 @@ final class SourcePartition<P> {
             progressAtNanos = scheduler.timers().nowNanos();
         }
         backlog.add(records);
+        sourceIsBlocked = false;
         if (dropsReadAhead || isCancelled()) {
             drop(backlog.removeUnseen());
         }
@@ -115,6 +117,11 @@ final class SourcePartition<P> {
 
     /** Looks again at whether the partition is blocked, after something outside it has changed. */
     void recheckBlocked() {
+        admit.request();
+    }
+
+    void blockedOnAcknowledgements() {
+        sourceIsBlocked = true;
         admit.request();
     }
 
@@ -367,7 +374,7 @@ final class SourcePartition<P> {
         } else if (phase == Phase.HURRYING || (isEmptying() && backlog.isEmpty() && processing == 0)) {
             scheduler.flush(FlushTrigger.DRAIN);
         } else if ((processing == 0 || failures.holdsAny()) && writing == 0) {
-            if (!hasWindow() || processing >= window.processing()) {
+            if (sourceIsBlocked || !hasWindow() || processing >= window.processing()) {
                 scheduler.flush(FlushTrigger.BLOCKED);
             } else if (!load.hasBytes()) {
                 scheduler.flush(FlushTrigger.BUDGET);

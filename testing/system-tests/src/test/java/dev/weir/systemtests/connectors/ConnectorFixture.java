@@ -95,7 +95,7 @@ public abstract class ConnectorFixture {
         });
     }
 
-    private static ConditionFactory patiently() {
+    static ConditionFactory patiently() {
         return Awaitility.await()
                 .dontCatchUncaughtExceptions()
                 .pollInSameThread()

@@ -23,6 +23,9 @@ public final class MetadataFilter {
 
     private static final MetadataFilter NONE = new MetadataFilter(name -> false, name -> false);
 
+    /** Every name, which singles out no credential. */
+    public static final MetadataFilter ALL = new MetadataFilter(name -> true, name -> false);
+
     /** Empty if it picks no name at all, so that the metadata need not be looked at. */
     public static final Type<Optional<MetadataFilter>> INCLUDING =
             Type.block(PREFIXES, PATTERNS).convert(MetadataFilter::included);
