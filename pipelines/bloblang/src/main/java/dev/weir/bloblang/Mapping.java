@@ -5,10 +5,13 @@ import dev.weir.bloblang.runtime.MappingBody;
 import dev.weir.bloblang.syntax.Footprint;
 import dev.weir.bloblang.syntax.MappingParser;
 import dev.weir.bloblang.syntax.SyntaxError;
+import dev.weir.bloblang.time.Timestamps;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +114,15 @@ public final class Mapping {
             return passed;
         }
         throw BloblangException.of(Values.expected("bool", value));
+    }
+
+    /** Runs a query that must give a timestamp, a string in RFC 3339, or seconds since 1970. */
+    public Instant timestamp(List<? extends MessageView> batch, int index) {
+        try {
+            return Timestamps.of(query(batch, index)).toInstant();
+        } catch (EvaluationFailure failure) {
+            throw BloblangException.of(failure);
+        }
     }
 
     private MappingResult run(EvaluationFrame frame) {

@@ -28,6 +28,11 @@ public interface MessageView {
 
     /** A message with no metadata and no error. */
     static MessageView of(byte[] content) {
-        return new RawMessage(content);
+        return of(content, Map.of());
+    }
+
+    /** A message with no error. */
+    static MessageView of(byte[] content, Map<String, Object> metadata) {
+        return new RawMessage(content, metadata);
     }
 }

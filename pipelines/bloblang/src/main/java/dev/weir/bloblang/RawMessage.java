@@ -5,8 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 final class RawMessage implements MessageView {
     private final byte[] content;
+    private final Map<String, Object> metadata;
 
-    RawMessage(byte[] content) {
+    RawMessage(byte[] content, Map<String, Object> metadata) {
+        this.metadata = metadata;
         this.content = content;
     }
 
@@ -22,7 +24,7 @@ final class RawMessage implements MessageView {
 
     @Override
     public Map<String, Object> metadata() {
-        return Map.of();
+        return metadata;
     }
 
     @Override

@@ -1,11 +1,16 @@
 package dev.weir.bloblang;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Patterns;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A regular expression as Bloblang has them: in Go's syntax, and matched in linear time. */
@@ -38,6 +43,22 @@ public final class Regex {
                 starts.add(matcher.start());
             }
             return starts;
+        });
+    }
+
+    /** What each named group has taken in the first match, by name in the order of the pattern. Empty if there is no match. */
+    public Optional<Map<String, String>> namedGroupsIn(String text) {
+        return matching(() -> {
+            Matcher matcher = pattern.matcher(text);
+            if (!matcher.find()) {
+                return Optional.empty();
+            }
+            Map<String, String> groups = new LinkedHashMap<>();
+            pattern.namedGroups().entrySet().stream()
+                    .sorted(Map.Entry.comparingByValue())
+                    .forEach(group ->
+                            groups.put(group.getKey(), requireNonNullElse(matcher.group(group.getValue()), "")));
+            return Optional.of(groups);
         });
     }
 

@@ -12,6 +12,7 @@ import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -59,6 +60,24 @@ final class GeneralFunctions {
                     }
                     MappingLimits.checkTextLength((double) args.integer(0));
                     return frame.budget().charged(new byte[(int) args.integer(0)]);
+                });
+        s.add(
+                        "with_schema_registry_header",
+                        "The bytes, after the five with which a record names its schema.",
+                        Param.integer("schema_id"),
+                        Param.any("message"))
+                .example("with_schema_registry_header(7, 'a').encode('hex')", "'000000000761'")
+                .function((frame, args) -> {
+                    if (args.integer(0) >>> Integer.SIZE != 0) {
+                        throw new EvaluationFailure("the schema id must fit in 32 bits");
+                    }
+                    byte[] record = Values.bytes(args.get(1));
+                    return frame.budget()
+                            .charged(ByteBuffer.allocate(1 + Integer.BYTES + record.length)
+                                    .put((byte) 0)
+                                    .putInt((int) args.integer(0))
+                                    .put(record)
+                                    .array());
                 });
         s.add("count", "Counts from 1, in a counter that the process shares by name.", Param.string("name"))
                 .example("count('example') - count('example')", "-1")

@@ -20,6 +20,12 @@ final class MessageFunctions {
     static BuiltinSection section() {
         BuiltinSection s = new BuiltinSection("Messages");
         Param key = Param.string("key").or("");
+        s.add("tracing_id", "The id of no trace, as in Benthos without a tracer.")
+                .example("tracing_id().length()", "32")
+                .function((frame, args) -> "0".repeat(32));
+        s.add("tracing_span", "Null, since Weir has no tracer.")
+                .example("tracing_span()", "null")
+                .function((frame, args) -> null);
         s.add("content", "The raw bytes of the message.")
                 .example("content().string()", "'{\\'id\\':\\'ak1\\',\\'mag\\':2.50}'")
                 .function((frame, args) -> frame.messageBytes());

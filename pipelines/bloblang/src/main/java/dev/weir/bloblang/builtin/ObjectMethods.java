@@ -45,6 +45,14 @@ final class ObjectMethods {
         s.add("set", "With a dotted path set, or removed by `deleted()`.", Param.string("path"), Param.any("value"))
                 .example("{}.set('at.km', 9)", "{'at':{'km':9}}")
                 .method((value, args) -> with(value, FieldPath.parse(args.string(0)), args.get(1)));
+        s.add("diff", "The changes from it to another value. The order of an array is no change.", Param.any("other"))
+                .example(
+                        "{'a': [1, 2], 'b': 1}.diff({'a': [2], 'b': 3})",
+                        "[{'From':1,'Path':['a','0'],'To':null,'Type':'delete'},{'From':1,'Path':['b'],'To':3,'Type':'update'}]")
+                .method((value, args) -> Changelogs.diff(value, args.get(0)));
+        s.add("patch", "With the changes that `diff()` gave.", Param.any("changelog"))
+                .example("{'a': [1, 2]}.patch({'a': [1, 2]}.diff({'a': [2, 3], 'b': {}}))", "{'a':[2,3],'b':{}}")
+                .method((value, args) -> Changelogs.patch(value, Values.array(args.get(0))));
         s.add("keys", "The keys, sorted.")
                 .example("this.keys()", "['id','mag']")
                 .method((value, args) -> Comparison.sortedKeys(Values.object(value)));

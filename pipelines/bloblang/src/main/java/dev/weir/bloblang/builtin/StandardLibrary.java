@@ -7,11 +7,10 @@ import java.util.Set;
 
 /** Everything that a mapping can call. */
 public final class StandardLibrary {
-    private static final String UNSUPPORTED_FUNCTIONS =
-            "cache_add cache_delete cache_get cache_set flow_id tracing_id tracing_span var";
+    private static final String UNSUPPORTED_FUNCTIONS = "cache_add cache_delete cache_get cache_set flow_id var";
     private static final String UNSUPPORTED_METHODS = """
-        diff geoip_anonymous_ip geoip_asn geoip_city geoip_connection_type geoip_country geoip_domain geoip_enterprise geoip_isp
-        infer_schema parse_parquet patch unicode_segments vector""";
+        geoip_anonymous_ip geoip_asn geoip_city geoip_connection_type geoip_country geoip_domain geoip_enterprise geoip_isp
+        infer_schema parse_parquet vector""";
 
     private static final String EXTRA_FUNCTIONS = "fake";
     private static final String EXTRA_METHODS =

@@ -29,6 +29,12 @@ final class StringMethods {
         s.add("uppercase", "In upper case.")
                 .example("'Nuuk'.uppercase()", "'NUUK'")
                 .method((value, args) -> like(value, mapPoints(value, Character::toUpperCase)));
+        s.add(
+                        "unicode_segments",
+                        "Cut into each `grapheme`, `word` or `sentence`. The last two follow Java's rules.",
+                        Param.string("segmentation_type"))
+                .example("'Go on. Stop.'.unicode_segments('sentence')", "['Go on. ','Stop.']")
+                .method((value, args) -> TextSegments.of(Values.string(value), args.string(0)));
         s.add("lowercase", "In lower case.")
                 .example("'Nuuk'.lowercase()", "'nuuk'")
                 .method((value, args) -> like(value, mapPoints(value, Character::toLowerCase)));

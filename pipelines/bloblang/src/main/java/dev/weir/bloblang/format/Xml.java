@@ -1,5 +1,6 @@
 package dev.weir.bloblang.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.value.Comparison;
@@ -45,9 +46,7 @@ public final class Xml {
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
         try {
             return Map.copyOf(childrenOf(
-                    factory.createXMLStreamReader(new ByteArrayInputStream(xml, start, xml.length - start)),
-                    scalar,
-                    0));
+                    factory.createXMLStreamReader(new ByteArrayInputStream(withQuotes(xml, start))), scalar, 0));
         } catch (XMLStreamException e) {
             throw new EvaluationFailure(
                     "invalid XML: " + String.valueOf(e.getMessage()).replace('\n', ' '));
@@ -100,6 +99,45 @@ public final class Xml {
             children.put(TEXT, budget.charged(scalar.apply(text.toString().strip())));
         }
         return children;
+    }
+
+    /** Benthos takes an attribute whose value has no quotes, and the JDK's parser cannot be told to. */
+    private static byte[] withQuotes(byte[] xml, int start) {
+        String text = new String(xml, start, xml.length - start, ISO_8859_1);
+        StringBuilder quoted = new StringBuilder();
+        int copied = 0;
+        for (int at = text.indexOf('<'); at >= 0; at = text.indexOf('<', at)) {
+            String end = text.startsWith("<!--", at) ? "-->" : text.startsWith("<![CDATA[", at) ? "]]>" : "";
+            if (!end.isEmpty()) {
+                at = endOf(text, end, at);
+                continue;
+            }
+            while (at < text.length() && text.charAt(at) != '>') {
+                char next = text.charAt(at++);
+                if (next == '"' || next == '\'') {
+                    at = endOf(text, String.valueOf(next), at);
+                } else if (next == '=') {
+                    int value = at;
+                    while (at < text.length()
+                            && (Character.isLetterOrDigit(text.charAt(at)) || "_:.-".indexOf(text.charAt(at)) >= 0)) {
+                        at++;
+                    }
+                    if (at > value) {
+                        quoted.append(text, copied, value)
+                                .append('"')
+                                .append(text, value, at)
+                                .append('"');
+                        copied = at;
+                    }
+                }
+            }
+        }
+        return quoted.append(text, copied, text.length()).toString().getBytes(ISO_8859_1);
+    }
+
+    private static int endOf(String text, String mark, int from) {
+        int at = text.indexOf(mark, from);
+        return at < 0 ? text.length() : at + mark.length();
     }
 
     private static String withoutPrefix(String name) {
