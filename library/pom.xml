@@ -104,6 +104,10 @@
                   <shadedPattern>dev.weir.shaded.org.jsoup</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>com.cronutils</pattern>
+                  <shadedPattern>dev.weir.shaded.com.cronutils</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>com.lmax</pattern>
                   <shadedPattern>dev.weir.shaded.com.lmax</shadedPattern>
                 </relocation>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>weir-connectors-query</artifactId>
-  <description>The processors for jq and JMESPath</description>
+  <description>Processors that pick values out of JSON and text: jq, JMESPath, grok and syslog</description>
 
   <dependencies>
     <dependency>
@@ -26,6 +26,15 @@
       <groupId>io.burt</groupId>
       <artifactId>jmespath-core</artifactId>
       <version>0.6.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.krakens</groupId>
+      <artifactId>java-grok</artifactId>
+      <version>0.1.9</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-connectors-core</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -11,6 +11,7 @@ import dev.weir.cli.lag.LagCommand;
 import dev.weir.cli.pipeline.BloblCommand;
 import dev.weir.cli.pipeline.LintCommand;
 import dev.weir.cli.pipeline.RunCommand;
+import dev.weir.cli.pipeline.TemplateCommands;
 import dev.weir.cli.pipeline.TestCommand;
 import dev.weir.cli.schema.SchemaCommands;
 import dev.weir.cli.serve.ServeCommand;
@@ -95,6 +96,7 @@ public final class WeirCommand {
         branches.put("run", () -> new CommandLine(new RunCommand(terminal)));
         branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));
         branches.put("test", () -> new CommandLine(new TestCommand(terminal)));
+        branches.put("template", () -> TemplateCommands.tree(terminal));
         branches.put("blobl", () -> new CommandLine(new BloblCommand(terminal)));
         branches.put("completion", () -> new CommandLine(new CompletionCommand(terminal, () -> tree(terminal))));
         if (branches.containsKey(firstArgument) || firstArgument.equals("--version")) {

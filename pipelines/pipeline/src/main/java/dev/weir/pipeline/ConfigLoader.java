@@ -1,5 +1,6 @@
 package dev.weir.pipeline;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.pipeline.api.Component;
@@ -9,8 +10,10 @@ import dev.weir.pipeline.assembly.ComponentBuilder;
 import dev.weir.pipeline.assembly.ComponentDiscovery;
 import dev.weir.pipeline.assembly.ParsedConfig;
 import dev.weir.pipeline.assembly.ProcessFields;
+import dev.weir.pipeline.assembly.TemplateFile;
 import dev.weir.pipeline.flow.ByteBudget;
 import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.schema.ComponentCatalog;
 import dev.weir.pipeline.schema.ParseContext;
 import dev.weir.pipeline.unittest.TestCase;
 import dev.weir.pipeline.yaml.ConfigLocation;
@@ -20,6 +23,7 @@ import dev.weir.pipeline.yaml.LintProblems;
 import dev.weir.pipeline.yaml.SetOverrides;
 import dev.weir.pipeline.yaml.TextFile;
 import dev.weir.pipeline.yaml.YamlNode;
+import dev.weir.pipeline.yaml.YamlValues;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +32,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Gathers what a config is made of, and reads it. Reading connects to nothing. */
@@ -36,6 +42,7 @@ public final class ConfigLoader {
     private final Path directory;
     private final Function<LintProblems, Optional<String>> text;
     private final List<Path> resourceFiles = new ArrayList<>();
+    private final List<Path> templateFiles = new ArrayList<>();
     private final List<Path> envFiles = new ArrayList<>();
     private final List<String> overrides = new ArrayList<>();
     private final List<Component> components = new ArrayList<>();
@@ -54,6 +61,12 @@ public final class ConfigLoader {
     /** Benthos's {@code -r}: a file of {@code *_resources} lists. */
     public ConfigLoader resourceFile(Path file) {
         resourceFiles.add(file);
+        return this;
+    }
+
+    /** Benthos's {@code -t}: a file that declares a component in terms of others. */
+    public ConfigLoader templateFile(Path file) {
+        templateFiles.add(file);
         return this;
     }
 
@@ -123,14 +136,54 @@ public final class ConfigLoader {
 
     /** Throws {@link ConfigException} with every problem, if any is an error */
     public PipelineConfig load() {
+        return load(UnaryOperator.identity());
+    }
+
+    /** A pipeline from this input to the config's shared connection. Each message names its {@code topic} and {@code key}. */
+    @Internal
+    public PipelineConfig loadReports(Component input) {
+        components.add(input);
+        return load(root -> {
+            Map<String, Object> config = Map.of(
+                    "input",
+                    Map.of(input.declaration().name(), Map.of()),
+                    "pipeline",
+                    Map.of("max_bytes", "4MiB", "ordering", "partition"),
+                    "output",
+                    Map.of("redpanda", Map.of("topic", "${! @topic }", "key", "${! @key }")),
+                    "shutdown_timeout",
+                    "5s");
+            Map<String, YamlNode.Entry> entries =
+                    new HashMap<>(((YamlNode.Block) YamlValues.nodeOf(config, root.place())).entries());
+            entries.put(
+                    "redpanda", requireNonNull(((YamlNode.Block) root).entries().get("redpanda")));
+            return new YamlNode.Block(root.place(), entries);
+        });
+    }
+
+    /** Reads the file as a template and not as a config, and runs its tests. */
+    @Internal
+    public List<Problem> lintAsTemplate() {
         LintProblems lint = new LintProblems();
         EnvironmentVariables variables = variables(Map.of(), lint);
-        Optional<YamlNode> root = readRoot(variables, lint);
+        ComponentCatalog catalog = catalog(variables, lint);
+        Supplier<ParseContext> contexts = () -> new ParseContext(catalog, variables, lint);
+        text.apply(lint)
+                .flatMap(yaml -> ConfigYamlReader.readVerbatim(origin, yaml, lint))
+                .flatMap(root -> TemplateFile.declare(root, catalog, contexts.get(), lint))
+                .ifPresent(template -> template.test(contexts, lint));
+        return Problem.listOf(lint, variables, contexts.get().redactor());
+    }
+
+    private PipelineConfig load(UnaryOperator<YamlNode> choice) {
+        LintProblems lint = new LintProblems();
+        EnvironmentVariables variables = variables(Map.of(), lint);
+        Optional<YamlNode> root = readRoot(variables, lint).map(choice);
         List<YamlNode> resources = readResources(variables, lint);
         if (pipelinesInProcess.isPresent()) {
             root.ifPresent(node -> ProcessFields.checkHosted(node, lint));
         }
-        ParseContext parsing = new ParseContext(ComponentDiscovery.with(components), variables, lint);
+        ParseContext parsing = new ParseContext(catalog(variables, lint), variables, lint);
         Optional<ParsedConfig> plan = root.flatMap(node -> ParsedConfig.read(node, resources, parsing, lint));
         List<Problem> problems = Problem.listOf(lint, variables, parsing.redactor());
         return new PipelineConfig(
@@ -152,7 +205,7 @@ public final class ConfigLoader {
         LintProblems lint = new LintProblems();
         // A variable that is unset may be one that a test sets, or one that only the input or the output needs.
         EnvironmentVariables variables = variables(Map.of(), new LintProblems());
-        ParseContext parsing = new ParseContext(ComponentDiscovery.with(components), variables, lint);
+        ParseContext parsing = new ParseContext(catalog(variables, lint), variables, lint);
         List<TestCase> tests = read(definitions, variables, lint)
                 .map(root -> TestCase.allIn(root, requireNonNullElse(definitions.getParent(), Path.of(".")), parsing))
                 .orElse(List.of());
@@ -169,7 +222,7 @@ public final class ConfigLoader {
     private List<String> failuresOf(TestCase test) throws InterruptedException {
         LintProblems lint = new LintProblems();
         EnvironmentVariables variables = variables(test.environment(), new LintProblems());
-        ParseContext parsing = new ParseContext(ComponentDiscovery.with(components), variables, lint);
+        ParseContext parsing = new ParseContext(catalog(variables, lint), variables, lint);
         Optional<YamlNode> root = test.needsConfig()
                 ? test.targetFile().map(file -> read(file, variables, lint)).orElseGet(() -> readRoot(variables, lint))
                 : Optional.of(YamlNode.Block.empty(ConfigLocation.of(origin)));
@@ -209,6 +262,17 @@ public final class ConfigLoader {
         EnvironmentVariables variables = new EnvironmentVariables(known, lint);
         envFiles.forEach(variables::load);
         return variables;
+    }
+
+    private ComponentCatalog catalog(EnvironmentVariables variables, LintProblems lint) {
+        ComponentCatalog catalog = ComponentDiscovery.with(components);
+        for (Path file : templateFiles) {
+            TextFile.read(file, lint)
+                    .flatMap(yaml -> ConfigYamlReader.readVerbatim(file.toString(), yaml, lint))
+                    .ifPresent(root ->
+                            TemplateFile.declare(root, catalog, new ParseContext(catalog, variables, lint), lint));
+        }
+        return catalog;
     }
 
     private Optional<YamlNode> readRoot(EnvironmentVariables variables, LintProblems lint) {

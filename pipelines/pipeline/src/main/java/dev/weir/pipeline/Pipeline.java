@@ -7,6 +7,7 @@ import dev.weir.pipeline.assembly.PipelineGraph;
 import dev.weir.pipeline.engine.PipelineEngine;
 import dev.weir.pipeline.flow.FlushTrigger;
 import dev.weir.pipeline.host.PipelineStatus;
+import dev.weir.pipeline.metrics.MetricsMapping;
 import dev.weir.pipeline.metrics.PrometheusExport;
 import dev.weir.pipeline.runtime.PipelineRun;
 import dev.weir.pipeline.stages.OutputWriter;
@@ -39,9 +40,17 @@ public final class Pipeline implements AutoCloseable {
     /** The metrics of whichever pipelines there are at each scrape. Their names must differ. */
     @Internal
     public static MultiCollector metricsOf(Supplier<? extends Collection<Pipeline>> pipelines) {
-        return () -> PrometheusExport.of(pipelines.get().stream()
-                .map(pipeline -> pipeline.graph.scope().meters())
-                .toList());
+        return metricsOf(pipelines, List.of());
+    }
+
+    @Internal
+    public static MultiCollector metricsOf(
+            Supplier<? extends Collection<Pipeline>> pipelines, List<MetricsMapping> mappings) {
+        return () -> PrometheusExport.of(
+                pipelines.get().stream()
+                        .map(pipeline -> pipeline.graph.scope().meters())
+                        .toList(),
+                mappings);
     }
 
     /** Whether every input and output is connected, and the pipeline is not stopping. */

@@ -15,6 +15,7 @@ import dev.weir.pipeline.runtime.PipelineRun;
 import dev.weir.pipeline.runtime.WorkerPool;
 import dev.weir.pipeline.yaml.TextFile;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 
@@ -71,7 +72,11 @@ public final class PipelineConfig {
         EngineLoop loop = new EngineLoop();
         WorkerPool workers = new WorkerPool(loop);
         StageScheduler scheduler = new StageScheduler(
-                System.nanoTime(), workers, new ByteBudget(plan.byteBudget(pipelinesInProcess)), plan.redactor());
+                System.nanoTime(),
+                InstantSource.system(),
+                workers,
+                new ByteBudget(plan.byteBudget(pipelinesInProcess)),
+                plan.redactor());
         try {
             PipelineGraph graph = PipelineGraph.of(
                     plan, scheduler, ComponentScope.root(name, plan.redactor()), defaultBrokers, defaultRegistry);
@@ -90,7 +95,7 @@ public final class PipelineConfig {
 
     @Internal
     public ProcessSettings process() {
-        return ProcessSettings.of(plan.config());
+        return ProcessSettings.of(plan);
     }
 
     ParsedConfig plan() {

@@ -82,7 +82,7 @@ class ConfigLoaderTest {
                         "config:6:41: error: period: expected a duration such as 500ms, 10s or 1h30m, but found '5'",
                         "config:8:13: error: ordering: expected one of key, partition, none, but found 'kye'; did you"
                                 + " mean 'key'?",
-                        "config:10:7: error: the Benthos processor 'awk' is unsupported in Weir",
+                        "config:10:7: error: the Benthos processor 'awk' is unsupported in Weir. Write it as a `mapping`, or run a program with `subprocess`.",
                         "config:11:7: error: unknown processor 'shap'; did you mean 'shape'?",
                         "config:12:16: error: processor_resources has nothing labelled ''",
                         "config:12:17: error: environment variable UNSET is not set; set it, or write ${UNSET:default}",
@@ -167,8 +167,9 @@ class ConfigLoaderTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "buffer: {memory: {}}|buffer is unsupported",
-                "buffer: {memory: {limit: 5}}|buffer is unsupported",
+                "buffer: {sqlite: {path: a}}|sqlite is unsupported",
+                "buffer: {system_window: {size: 1s, slide: 2s}}|slide must fit into size",
+                "buffer: {memory: {limit: 5}}|at least 1KiB",
                 "metrics: {statsd: {}}|statsd is unsupported",
                 "error_handling: {strategy: ignore}|one of none, reject, retry",
                 "pipeline: {ordering: none, partitioning: a}|has no effect",

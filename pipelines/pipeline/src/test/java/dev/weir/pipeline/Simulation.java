@@ -25,6 +25,7 @@ import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.StageScheduler;
 import dev.weir.pipeline.flow.WorkerThreads;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -60,6 +61,8 @@ final class Simulation {
     private static final Field<Integer> LIMIT = Field.withDefault("checkpoint_limit", Type.integer(1), "1024", "");
     private static final Field<Integer> LOCKSTEP = Field.withDefault("lockstep_count", Type.integer(0), "0", "");
 
+    static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+
     final Random random;
     final StageScheduler scheduler;
     final PipelineEngine engine;
@@ -87,7 +90,12 @@ final class Simulation {
         components().forEach(loader::component);
         ParsedConfig plan = loader.load().plan();
         scope = ComponentScope.root("", plan.redactor());
-        scheduler = new StageScheduler(0, new FakeWorkers(), new ByteBudget(plan.byteBudget(1)), plan.redactor());
+        scheduler = new StageScheduler(
+                0,
+                () -> START.plusNanos(nowNanos),
+                new FakeWorkers(),
+                new ByteBudget(plan.byteBudget(1)),
+                plan.redactor());
         PipelineGraph graph = PipelineGraph.of(plan, scheduler, scope, List.of(), Optional.empty());
         engine = new PipelineEngine(scheduler, scope, graph.longestPeriod());
         intake = engine.intake(graph.readers().get(0).source(), action -> after(0, action));

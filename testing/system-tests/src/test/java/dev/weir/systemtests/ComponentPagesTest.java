@@ -9,11 +9,37 @@ import dev.weir.pipeline.host.ComponentReference;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class ComponentPagesTest {
+    /** Lint tells users of these, in place of a component that Weir lacks. */
+    @Test
+    void eachSubstituteExistsAndIsForSomethingThatDoesNot() throws IOException {
+        Map<String, String> pages = ComponentReference.pages();
+        List<String> lines = Files.readAllLines(Checkout.root()
+                .resolve("pipelines/pipeline/src/main/resources/dev/weir/pipeline/schema/substitutes.txt"));
+        assertThat(lines).isNotEmpty().allSatisfy(line -> {
+            String[] parts = line.split(" ", 3);
+            assertThat(pages.get(parts[0].replace('_', '-') + "s.md"))
+                    .doesNotContainPattern("(?m)^## (" + parts[1] + ")$");
+            Pattern.compile("`(\\w+)`")
+                    .matcher(parts[2])
+                    .results()
+                    .forEach(name -> assertThat(pages.values())
+                            .as(line)
+                            .anyMatch(page -> page.contains("\n## " + name.group(1) + "\n")));
+            Pattern.compile("docs/[\\w/-]+\\.md")
+                    .matcher(parts[2])
+                    .results()
+                    .forEach(page ->
+                            assertThat(Checkout.root().resolve(page.group())).exists());
+        });
+    }
+
     @Test
     void thePagesMatchTheDeclarations() throws IOException {
         for (Map.Entry<String, String> page : ComponentReference.pages().entrySet()) {

@@ -47,11 +47,15 @@ class DocsTest {
                     YAML.matcher(Files.readString(page)).results().toList()) {
                 String yaml = block.group(1);
                 Map<?, ?> fields = (Map<?, ?>) new Load(LoadSettings.builder().build()).loadFromString(yaml);
-                if (Stream.of("input", "pipeline", "output").anyMatch(fields::containsKey)) {
+                if (Stream.of("input", "buffer", "pipeline", "output").anyMatch(fields::containsKey)) {
                     assertThat(PipelineConfig.fromText(yaml).lint())
                             .as("%s:%n%s", page, yaml)
                             .isEmpty();
                     pipelines++;
+                } else if (fields.containsKey("mapping")) {
+                    assertThat(PipelineConfig.fromText(yaml).lintAsTemplate())
+                            .as(yaml)
+                            .isEmpty();
                 } else if (fields.containsKey("image")) {
                     // Values for the Helm chart, which switches SASL on.
                     Map<Object, Object> settings = new HashMap<>((Map<?, ?>) fields.get("settings"));

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.bloblang.Json;
+import dev.weir.harness.Checkout;
 import dev.weir.harness.Ports;
+import dev.weir.harness.WeirProcess;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.pipeline.api.Message;
@@ -12,6 +15,8 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -35,6 +40,7 @@ import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -165,6 +171,88 @@ abstract class KafkaComponentsContract extends SharedBroker {
 
         await().atMost(Topics.PATIENCE).until(() -> Topics.committed(broker.clients(), topic) == 300);
         assertThat(pipeline.count("kafka_deleted_unread")).isPositive().isEqualTo(300 - sink.written.size());
+    }
+
+    @Test
+    void aQueryMakesTombstones() throws Exception {
+        List<TopicPartition> partitions = create("", 1);
+        start("""
+        input: {generate: {count: 2, interval: '', mapping: root.n = counter()}}
+        pipeline: {ordering: partition}
+        output: {kafka_franz: {topic: TOPIC, key: k, tombstone: this.n == 2}}""");
+
+        assertThat(take(partitions, 2))
+                .extracting(ConsumerRecord::value)
+                .containsExactly("{\"n\":1}".getBytes(UTF_8), null);
+    }
+
+    @Test
+    void theExampleSumsUpEachDayOfACsvFile() throws Exception {
+        List<TopicPartition> partitions = create("", 1);
+        Pipeline pipeline = PipelineConfig.fromFile(Checkout.root().resolve("examples/earthquakes/daily.yaml"))
+                .environment(Map.of("BROKERS", broker.bootstrapServers(), "TOPIC", topic))
+                .load()
+                .start();
+
+        assertThat(pipeline.awaitEnd()).isEmpty();
+        List<Map<?, ?>> days = take(partitions, (int) pipeline.count("output_sent")).stream()
+                .<Map<?, ?>>map(record -> (Map<?, ?>) Json.parse(record.value()))
+                .toList();
+        assertThat(days)
+                .<Object>extracting(day -> day.get("day"))
+                .doesNotHaveDuplicates()
+                .hasSize(7)
+                .startsWith("2018-01-31");
+        assertThat(days.stream().mapToLong(day -> (Long) day.get("events")).sum())
+                .isEqualTo(Earthquakes.lines().stream()
+                        .filter(line ->
+                                ((Number) Json.get(Json.parse(line.getBytes(UTF_8)), "mag")).doubleValue() >= 4.5)
+                        .count());
+    }
+
+    @Test
+    void aWindowThatWasOpenAtAStopIsWholeAfterTheRestart() throws Exception {
+        TopicPartition partition = create("", 1).get(0);
+        String config = """
+        input: {kafka_franz: {topics: [TOPIC], consumer_group: TOPIC}}
+        buffer: {system_window: {size: 1s, timestamp_mapping: root = %s}}
+        pipeline: {processors: [archive: {format: json_array}]}
+        output: {probe: {}}""";
+        write(partition, "1", "2");
+        Pipeline first = start(config.formatted("timestamp_unix() + 3600"));
+        await().atMost(Topics.PATIENCE)
+                .until(() -> first.waitingFor().toString().contains("the window"));
+        first.close();
+        assertThat(first.awaitEnd()).isEmpty();
+        write(partition, "3");
+
+        start(config.formatted("1"));
+
+        awaitWritten("[1,2,3]");
+    }
+
+    @Test
+    void theSharedConnectionCarriesRecordsLogsAndStatus(@TempDir Path directory) throws Exception {
+        List<TopicPartition> records = create("", 1);
+        List<TopicPartition> logs = create("-logs", 1);
+        List<TopicPartition> status = create("-status", 1);
+        Path config =
+                Files.writeString(directory.resolve("config.yaml"), """
+        redpanda: {seed_brokers: ['%s'], client_id: shared, pipeline_id: p1, logs_topic: %2$s-logs, status_topic: %2$s-status, logs_level: warn}
+        input: {generate: {count: 1, mapping: root = "a"}}
+        pipeline: {processors: [log: {level: INFO, message: quiet}, log: {level: WARN, message: loud}]}
+        output: {redpanda: {topic: %2$s}}
+        http: {enabled: false}""".formatted(broker.bootstrapServers(), topic));
+
+        WeirProcess.fromClassPath().with("run", config.toString()).run().orThrow();
+
+        assertThat(take(records, 1)).hasSize(1);
+        assertThat(take(logs, 1).get(0).value())
+                .asString(UTF_8)
+                .contains("\"message\":\"loud\"", "\"pipeline_id\":\"p1\"");
+        assertThat(take(status, 2))
+                .extracting(record -> Json.get(Json.parse(record.value()), "type"))
+                .containsExactly("TYPE_INITIALIZING", "TYPE_EXITING");
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -31,8 +32,12 @@ public final class LintCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        return report(files, file -> options.loaderFor(file, terminal).lint(), terminal);
+    }
+
+    static int report(List<Path> files, Function<Path, List<Problem>> lint, Terminal terminal) {
         List<Problem> problems = files.stream()
-                .flatMap(file -> options.loaderFor(file, terminal).lint().stream())
+                .flatMap(file -> lint.apply(file).stream())
                 .distinct()
                 .toList();
         problems.forEach(problem -> terminal.note(problem.toString()));

@@ -6,6 +6,7 @@ import dev.weir.connectors.http.HttpListeners;
 import dev.weir.http.HttpReply;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.host.ProcessSettings;
+import dev.weir.pipeline.metrics.MetricsMapping;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -19,11 +20,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** {@code /ping}, {@code /ready} and {@code /metrics} of one pipeline, also under the root path. */
 final class PipelineEndpoints implements Closeable {
 
+    private final List<MetricsMapping> mappings;
     private final List<Closeable> routes = new ArrayList<>();
     private final List<Pipeline> started = new CopyOnWriteArrayList<>();
 
     /** Listens before the pipeline starts, so that a port in use is found before any record is read. */
     PipelineEndpoints(ProcessSettings settings) throws IOException {
+        mappings = settings.metricsMappings();
         ProcessSettings.Http http = settings.http();
         if (!http.enabled()) {
             return;
@@ -52,7 +55,7 @@ final class PipelineEndpoints implements Closeable {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
             PrometheusTextFormatWriter.create()
-                    .write(text, Pipeline.metricsOf(() -> started).collect());
+                    .write(text, Pipeline.metricsOf(() -> started, mappings).collect());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -6,6 +6,7 @@ import dev.weir.cli.logging.PipelineLog;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.pipeline.ConfigException;
+import dev.weir.pipeline.ConfigLoader;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -59,8 +61,7 @@ public final class RunCommand implements Callable<Integer> {
             options.overrides.add("logger.level=" + logLevel.toUpperCase(Locale.ROOT));
         }
         try {
-            run(options.loaderFor(file != null ? file : requireNonNull(flagFile), terminal)
-                    .load());
+            run(() -> options.loaderFor(file != null ? file : requireNonNull(flagFile), terminal));
             return 0;
         } catch (ConfigException invalid) {
             invalid.problems().forEach(problem -> terminal.note(problem.toString()));
@@ -68,13 +69,16 @@ public final class RunCommand implements Callable<Integer> {
         }
     }
 
-    private void run(PipelineConfig config) throws InterruptedException {
+    private void run(Supplier<ConfigLoader> loader) throws InterruptedException {
+        PipelineConfig config = loader.get().load();
         config.warnings().forEach(warning -> terminal.note(warning.toString()));
         PipelineLog.start(config.process().logging());
         try (PipelineEndpoints endpoints = new PipelineEndpoints(config.process());
+                TopicReports reports = new TopicReports(config.process().reports(), loader);
                 WatchedOutput out = new WatchedOutput(terminal.out())) {
             Pipeline pipeline = config.start();
             endpoints.watch(pipeline);
+            reports.watch(pipeline);
             terminal.stopRequest().onStop(pipeline::requestStop);
             CompletableFuture.anyOf(pipeline.ended(), out.broken()).join();
             if (out.broken().isDone()) {

@@ -70,6 +70,17 @@ public final class BatchPolicy {
                 "When to form a batch. Any one trigger is enough.");
     }
 
+    /** For a block that counts only if it is enabled. */
+    @Internal
+    public static Field<BatchPolicy> fieldNamed(String name, Field<Boolean> enabled) {
+        return Field.withDefault(
+                name,
+                Type.block(enabled, COUNT, BYTE_SIZE, PERIOD, CHECK, PROCESSORS, Field.tuning("jitter"))
+                        .convert(config -> config.get(enabled) ? read(config) : NONE),
+                "{}",
+                "When to form a batch. Any one trigger is enough.");
+    }
+
     private static BatchPolicy read(Config config) {
         Duration period = config.get(PERIOD).filter(time -> !time.isZero()).orElse(null);
         Mapping check = config.get(CHECK).orElse(null);

@@ -66,6 +66,9 @@ public interface Context {
     /** The unresolved address of the {@code http} block, for an input that serves and names none. */
     Optional<InetSocketAddress> defaultHttpAddress();
 
+    /** Whether records wait in a {@code system_window}, so that there is hardly a moment when none is under way. */
+    boolean hasWindows();
+
     /** Whether the message may leave the pipeline. By default one may not that is flagged, unless the config has dealt with its error. */
     boolean mayWrite(Message message);
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Cache;
 import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.ProcessorConfig;
@@ -49,6 +50,7 @@ public final class ComponentBuilder {
     private final Map<String, ComponentConfig> resources;
     private final List<String> defaultBrokers;
     private volatile boolean inputsReplay = true;
+    private boolean hasWindows;
     private Optional<InetSocketAddress> httpAddress = Optional.empty();
     private Optional<String> defaultRegistry = Optional.empty();
     private final long byteBudget;
@@ -108,17 +110,27 @@ public final class ComponentBuilder {
     }
 
     /** Throws {@link BuildFailure} if the factory fails */
-    @SuppressWarnings("unchecked") // Only Component makes bound factories, and it makes them for this context.
     public <T extends AutoCloseable> T build(ComponentConfig component, Class<T> kind, boolean failuresAreHandled) {
+        T instance = create(component, kind, failuresAreHandled);
+        built.push(new Built(instance, scopeOf(component)));
+        return instance;
+    }
+
+    Input restarting(ComponentConfig component) {
+        Input input = new RestartingInput(() -> create(component, Input.class, false));
+        built.push(new Built(input, scopeOf(component)));
+        return input;
+    }
+
+    /** An input that restarts calls this from its own thread. */
+    @SuppressWarnings("unchecked") // Only Component makes bound factories, and it makes them for this context.
+    private synchronized <T> T create(ComponentConfig component, Class<T> kind, boolean failuresAreHandled) {
         ComponentScope scope = scopeOf(component);
         if (!(component.plan() instanceof BoundFactory<?> bound)) {
             throw new BuildFailure(component.place(), component.name() + " exists only inside a pipeline");
         }
         try {
-            T instance =
-                    kind.cast(((BoundFactory<Context>) bound).create(new ScopedContext(scope, failuresAreHandled)));
-            built.push(new Built(instance, scope));
-            return instance;
+            return kind.cast(((BoundFactory<Context>) bound).create(new ScopedContext(scope, failuresAreHandled)));
         } catch (BuildFailure e) {
             throw e;
         } catch (Exception e) {
@@ -179,6 +191,10 @@ public final class ComponentBuilder {
                 batch -> List.of(
                         chain.process(batch).stream().flatMap(List::stream).toList()),
                 chain.dealsWithErrors());
+    }
+
+    void noteWindows() {
+        hasWindows = true;
     }
 
     void noteInputWithoutReplay() {
@@ -281,6 +297,11 @@ public final class ComponentBuilder {
         @Override
         public long byteBudget() {
             return byteBudget;
+        }
+
+        @Override
+        public boolean hasWindows() {
+            return hasWindows;
         }
 
         @Override

@@ -19,6 +19,7 @@ public final class ComponentDiscovery {
         declarations.add(BrokerInput.DECLARATION);
         declarations.add(BrokerInput.BATCHED);
         declarations.add(SequenceInput.DECLARATION);
+        declarations.add(ReadUntilInput.DECLARATION);
         List<ComponentCatalog.Family> families = new ArrayList<>();
         for (ComponentProvider provider : ServiceLoader.load(ComponentProvider.class)) {
             families.add(new ComponentCatalog.Family(

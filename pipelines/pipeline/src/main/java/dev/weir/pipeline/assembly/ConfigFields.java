@@ -77,7 +77,7 @@ public final class ConfigFields {
                     .toList());
 
     public static final Type<Config> CONFIG = Type.block(Stream.<List<? extends Field<?>>>of(
-                    List.of(INPUT, PIPELINE, OUTPUT, ErrorFields.BLOCK),
+                    List.of(INPUT, BufferFields.BUFFER, PIPELINE, OUTPUT, ErrorFields.BLOCK),
                     RESOURCES,
                     List.of(TESTS),
                     ProcessFields.FIELDS)

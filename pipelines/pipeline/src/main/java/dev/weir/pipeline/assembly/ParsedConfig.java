@@ -3,9 +3,11 @@ package dev.weir.pipeline.assembly;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.flow.ErrorHandling;
+import dev.weir.pipeline.metrics.MetricsMapping;
 import dev.weir.pipeline.schema.ComponentConfig;
 import dev.weir.pipeline.schema.ParseContext;
 import dev.weir.pipeline.schema.Redactor;
+import dev.weir.pipeline.schema.SharedConnection;
 import dev.weir.pipeline.yaml.LintProblems;
 import dev.weir.pipeline.yaml.YamlNode;
 import java.util.ArrayList;
@@ -16,7 +18,11 @@ import java.util.Optional;
 
 /** A config and its resource files, read without errors. */
 public record ParsedConfig(
-        Config config, Map<String, ComponentConfig> resources, ErrorHandling errorHandling, Redactor redactor) {
+        Config config,
+        Map<String, ComponentConfig> resources,
+        ErrorHandling errorHandling,
+        Redactor redactor,
+        List<MetricsMapping> templateMetrics) {
     /** Empty if there were errors, which are then among the findings. */
     public static Optional<ParsedConfig> read(
             YamlNode root, List<YamlNode> resourceFiles, ParseContext parsing, LintProblems lint) {
@@ -31,6 +37,7 @@ public record ParsedConfig(
 
     private static Optional<ParsedConfig> read(
             Type<Config> layout, YamlNode root, List<YamlNode> resourceFiles, ParseContext parsing, LintProblems lint) {
+        SharedConnection.noteIn(root, parsing);
         Optional<Config> config = layout.shape().read(root, "root", parsing);
         List<Config> holders = new ArrayList<>(config.stream().toList());
         for (YamlNode file : resourceFiles) {
@@ -45,14 +52,20 @@ public record ParsedConfig(
         }
         return config.filter(unused -> lint.errorCount() == 0)
                 .map(read -> new ParsedConfig(
-                        read, resources, ErrorFields.read(read, parsing.errorHandlers(), lint), parsing.redactor()));
+                        read,
+                        resources,
+                        ErrorFields.read(read, parsing.errorHandlers(), lint),
+                        parsing.redactor(),
+                        parsing.metricsMappings()));
     }
 
     /** The {@code pipeline.max_bytes} of the config, or its default in this JVM. */
     public long byteBudget(int pipelinesInProcess) {
         return config.get(ConfigFields.PIPELINE)
                 .get(ConfigFields.MAX_BYTES)
-                .orElse(Math.min(Runtime.getRuntime().maxMemory() / Math.max(8, 4L * pipelinesInProcess), 256L << 20));
+                .orElse(Math.min(
+                        Runtime.getRuntime().maxMemory() / Math.max(8, 4L * pipelinesInProcess),
+                        Math.min(256L << 20, BufferFields.limitOf(config))));
     }
 
     public List<ComponentConfig> processors() {

@@ -9,9 +9,13 @@ import dev.weir.pipeline.engine.InputSpec;
 import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.StageScheduler;
 import dev.weir.pipeline.flow.ThrottledLog;
+import dev.weir.pipeline.schema.BoundFactory;
 import dev.weir.pipeline.schema.ComponentConfig;
 import dev.weir.pipeline.stages.OutputWriter;
+import dev.weir.pipeline.stages.ReadUntilStage;
 import dev.weir.pipeline.stages.Repartitioner;
+import dev.weir.pipeline.stages.WindowPolicy;
+import dev.weir.pipeline.stages.WindowStage;
 import dev.weir.pipeline.stages.WritingBatcher;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,11 +27,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A pipeline with its components built and its stages wired, from the output backwards. Nothing runs yet. */
 public final class PipelineGraph {
     /** It begins once the readers at the indexes {@code after} have ended. */
     public record Reader(Input input, InputSpec source, List<Integer> after) {}
+
+    /** A {@code read_until}, and the readers from the index {@code from} up to {@code to} that it ends. */
+    public record Limit(ReadUntilStage stage, int from, int to) {}
 
     /** An output that wraps no other. Its failures are handled if a {@code fallback} or {@code drop_on} acts on them. */
     public record Sink(String kind, WritingBatcher stage, boolean failuresAreHandled) {}
@@ -44,6 +52,11 @@ public final class PipelineGraph {
     private final List<Reader> readers = new ArrayList<>();
     /** While a sequence is being wired, the readers of its previous input. */
     private List<Integer> readersBefore = List.of();
+
+    private final List<Limit> limits = new ArrayList<>();
+
+    /** While a {@code read_until} is being wired, the innermost. */
+    private @Nullable ReadUntilInput until;
 
     private final Set<String> inputResourcesInUse = new HashSet<>();
 
@@ -64,6 +77,7 @@ public final class PipelineGraph {
                 scheduler.budget().limit(),
                 plan.errorHandling());
         defaultRegistry.ifPresent(builder::useRegistryAt);
+        BufferFields.windowOf(config).ifPresent(window -> builder.noteWindows());
         Config http = plan.config().get(ProcessFields.HTTP);
         if (http.get(ProcessFields.HTTP_ENABLED)) {
             builder.serveHttpAt(http.get(ProcessFields.HTTP_ADDRESS));
@@ -101,6 +115,10 @@ public final class PipelineGraph {
 
     public List<Reader> readers() {
         return readers;
+    }
+
+    public List<Limit> limits() {
+        return limits;
     }
 
     public List<OutputWriter> destinations() {
@@ -141,8 +159,10 @@ public final class PipelineGraph {
         // The batches that a split makes are to run in parallel, which takes a stage of their own.
         boolean splits = input.processors().stream()
                 .anyMatch(processor -> processor.name().matches("split|group_by.*"));
-        if (splits || pipeline.isSet(ConfigFields.PARTITIONING)) {
-            addInput(input, middle(processors, output));
+        boolean buffers = BufferFields.windowOf(config).isPresent()
+                || BufferFields.memoryOf(config).isPresent();
+        if (splits || buffers || pipeline.isSet(ConfigFields.PARTITIONING)) {
+            addInput(input, buffered(middle(processors, output)));
         } else {
             // In one stage, a message that fails among the input's processors goes through them again too.
             addSource(
@@ -152,6 +172,21 @@ public final class PipelineGraph {
                                     .toList(),
                             output));
         }
+    }
+
+    private OutputRoute buffered(OutputRoute next) {
+        ComponentScope buffer = scope.of("", "root.buffer");
+        Optional<WindowPolicy> windows = BufferFields.windowOf(config);
+        if (windows.isPresent()) {
+            WindowPolicy policy = windows.get();
+            shared.demand()
+                    .addBuffer(policy.size().plus(policy.allowedLateness()).plus(policy.quiet()));
+            return next.through(stage -> new WindowStage(scheduler(), buffer, policy, stage))
+                    .rejecting(null);
+        }
+        return BufferFields.memoryOf(config)
+                .map(batching -> outputs.batched(buffer, batching, shared.threads(), next))
+                .orElse(next);
     }
 
     private OutputRoute middle(List<ComponentConfig> processors, OutputRoute output) {
@@ -184,8 +219,25 @@ public final class PipelineGraph {
                 throw new BuildFailure(component.place(), "the input '" + reference.label() + "' is read twice");
             }
             addInput(builder.resolve(reference), next);
+        } else if (until != null && until.restarts() && !(component.plan() instanceof BoundFactory<?>)) {
+            throw new BuildFailure(
+                    component.place(),
+                    "restart_input cannot restart a " + component.name() + "; give each of its inputs a read_until");
+        } else if (component.plan() instanceof ReadUntilInput limited) {
+            var stage = new ReadUntilStage(
+                    scheduler().timers(), inputScope, limited.check(), limited.idleTimeout(), next.stage());
+            ReadUntilInput outer = until;
+            int first = readers.size();
+            until = limited;
+            addInput(limited.input(), next.through(unused -> stage));
+            until = outer;
+            limits.add(new Limit(stage, first, readers.size()));
         } else if (component.plan() instanceof BrokerInput broker) {
-            OutputRoute batched = outputs.batched(inputScope, broker.batching(), shared.threads(), next);
+            // A window undoes batches, and the keys of one would wait for the window's end.
+            boolean batches = BufferFields.windowOf(config).isEmpty()
+                    || !broker.batching().processors().isEmpty();
+            OutputRoute batched =
+                    batches ? outputs.batched(inputScope, broker.batching(), shared.threads(), next) : next;
             for (int copy = 0; copy < broker.copies(); copy++) {
                 broker.inputs().forEach(child -> addInput(child, batched));
             }
@@ -198,7 +250,14 @@ public final class PipelineGraph {
             }
             readersBefore = outer;
         } else {
-            addReader(builder.build(component, Input.class, false), inputScope, next);
+            Input input = until != null && until.restarts()
+                    ? builder.restarting(component)
+                    : builder.build(component, Input.class, false);
+            if (input.policy().isLockstep() && BufferFields.windowOf(config).isPresent()) {
+                throw new BuildFailure(
+                        component.place(), "an input in lockstep would give each window one batch at most");
+            }
+            addReader(input, inputScope, next);
         }
     }
 
@@ -219,7 +278,9 @@ public final class PipelineGraph {
         AdmissionWindow window = shared.demand().windowFor(policy, ordering, shared.threads());
         boolean holdsFailures = (policy.replaysNacks() && !policy.isFinite()) || ErrorFields.retriesForEver(config);
         // Requests that each wait for their own answer have no order.
-        boolean keepsInputOrder = shared.demand().wantsInputOrder()
+        boolean keepsInputOrder = (shared.demand().wantsInputOrder()
+                        || until != null
+                        || BufferFields.windowOf(config).isPresent())
                 && ordering == Ordering.KEY
                 && (policy.replaysNacks() || policy.isFinite() || policy.isCheckpointed());
         // Until its key has been computed, a record may share it with any other.

@@ -1,8 +1,10 @@
 package dev.weir.pipeline.assembly;
 
+import dev.weir.bloblang.Mapping;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.schema.NodeShape;
 import dev.weir.pipeline.yaml.LintProblems;
 import dev.weir.pipeline.yaml.YamlNode;
 import java.net.InetSocketAddress;
@@ -70,6 +72,10 @@ public final class ProcessFields {
             "Logging.");
 
     public static final Field<Optional<Config>> NO_METRICS = Field.optional("none", Type.block(), "Serve no metrics.");
+    public static final Field<Optional<Mapping>> METRICS_MAPPING = Field.optional(
+            "mapping",
+            Type.mapping(),
+            "Renames or deletes each series, whose name is `this` and whose labels are the metadata. Series that become alike are added up.");
     public static final Field<Config> METRICS = Field.withDefault("metrics", metrics(), "{}", "Metrics.");
 
     public static final Field<Duration> SHUTDOWN_DELAY = Field.withDefault(
@@ -82,31 +88,53 @@ public final class ProcessFields {
 
     static final Field<List<String>> SEED_BROKERS = Field.withDefault(
             "seed_brokers", Type.listOf(Type.string()), "[]", "For Kafka components that name no broker.");
-    private static final String ON_THE_COMPONENT = "Set it on each component.";
-    static final Field<Config> REDPANDA = Field.withDefault(
+    public static final Field<String> PIPELINE_ID =
+            Field.withDefault("pipeline_id", Type.string(), "", "The key of the records in the two topics.");
+    public static final Field<Optional<String>> LOGS_TOPIC = Field.optional(
+            "logs_topic",
+            Type.string(),
+            "Under `weir run`, a topic that gets a copy of the log. Lines are dropped from that copy while 10,000 wait.");
+    public static final Field<String> LOGS_LEVEL = Field.withDefault(
+            "logs_level",
+            Type.choice("debug", "info", "warn", "error"),
+            "info",
+            "The least severe level that is copied, of those that `logger.level` lets through.");
+    public static final Field<Optional<String>> STATUS_TOPIC = Field.optional(
+            "status_topic",
+            Type.string(),
+            "Under `weir run`, a topic that gets a record at the start, every 30 seconds, and at the end.");
+    public static final Field<Config> REDPANDA = Field.withDefault(
             "redpanda",
-            Type.block(
-                    SEED_BROKERS,
-                    Field.unsupported("tls", ON_THE_COMPONENT),
-                    Field.unsupported("sasl", ON_THE_COMPONENT),
-                    Field.unsupported("logs_topic", ""),
-                    Field.unsupported("status_topic", ""),
-                    Field.tuning("logs_level"),
-                    Field.tuning("pipeline_id"),
-                    Field.tuning("client_id")),
+            Type.block(Stream.<Field<?>>concat(
+                            Stream.of(
+                                    SEED_BROKERS,
+                                    shared("client_id"),
+                                    shared("tls"),
+                                    shared("sasl"),
+                                    shared("metadata_max_age"),
+                                    PIPELINE_ID,
+                                    LOGS_TOPIC,
+                                    LOGS_LEVEL,
+                                    STATUS_TOPIC),
+                            Stream.of(
+                                            "rack_id",
+                                            "request_timeout_overhead",
+                                            "conn_idle_timeout",
+                                            "tcp",
+                                            "partitioner",
+                                            "idempotent_write",
+                                            "compression",
+                                            "allow_auto_topic_creation",
+                                            "timeout",
+                                            "max_message_bytes",
+                                            "broker_write_max_bytes")
+                                    .map(Field::tuning))
+                    .toList()),
             "{}",
             "The shared Kafka connection.");
 
-    static final List<Field<?>> FIELDS = List.of(
-            HTTP,
-            LOGGER,
-            METRICS,
-            SHUTDOWN_DELAY,
-            SHUTDOWN_TIMEOUT,
-            REDPANDA,
-            Field.unsupportedUnless(
-                    "buffer", "none", "A buffer gives up at-least-once delivery; use batching on the output."),
-            Field.tuning("tracer"));
+    static final List<Field<?>> FIELDS =
+            List.of(HTTP, LOGGER, METRICS, SHUTDOWN_DELAY, SHUTDOWN_TIMEOUT, REDPANDA, Field.tuning("tracer"));
 
     private ProcessFields() {}
 
@@ -127,6 +155,13 @@ public final class ProcessFields {
         }
     }
 
+    private static Field<Optional<YamlNode>> shared(String name) {
+        return Field.optional(
+                name,
+                new Type<>(new NodeShape()),
+                "For each `redpanda` or `kafka_franz` component that names no broker and lacks this field.");
+    }
+
     private static Type<Config> metrics() {
         List<Field<?>> fields = new ArrayList<>();
         Stream<String> options = Stream.of(
@@ -143,7 +178,7 @@ public final class ProcessFields {
                 Stream.of("push_url", "file_output_path").map(name -> Field.unsupported(name, "Scrape /metrics.")));
         fields.add(Field.optional("prometheus", Type.block(prometheus.toList()), "Serve `/metrics`; the default."));
         fields.add(NO_METRICS);
-        fields.add(Field.unsupported("mapping", "Relabel in Prometheus."));
+        fields.add(METRICS_MAPPING);
         for (String exporter : List.of("aws_cloudwatch", "influxdb", "json_api", "logger", "statsd")) {
             fields.add(Field.unsupportedUnless(exporter, "none", "Scrape /metrics."));
         }

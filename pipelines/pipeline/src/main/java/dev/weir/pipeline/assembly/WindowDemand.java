@@ -40,7 +40,18 @@ final class WindowDemand {
     }
 
     void addPeriod(BatchPolicy policy) {
-        longestPeriod = Collections.max(List.of(longestPeriod, policy.period().orElse(Duration.ZERO)));
+        addWait(policy.period().orElse(Duration.ZERO));
+    }
+
+    /** A buffer holds as much as the byte budget allows, for up to this long. */
+    void addBuffer(Duration wait) {
+        ifOrderedByPartition += UNLIMITED;
+        otherwise += UNLIMITED;
+        addWait(wait);
+    }
+
+    private void addWait(Duration wait) {
+        longestPeriod = Collections.max(List.of(longestPeriod, wait));
     }
 
     AdmissionWindow windowFor(InputPolicy policy, Ordering ordering, int threads) {

@@ -113,6 +113,11 @@ public final class EngineIntake implements Intake {
         return connected.get();
     }
 
+    /** Whether a silence is the source's own, and not that of a lost connection or of back pressure. */
+    public boolean isIdle() {
+        return isConnected() && open.stream().allMatch(handle -> handle.load.isIdle());
+    }
+
     /** Once this returns, nothing more is submitted. */
     public synchronized void stop() {
         stopping = true;

@@ -34,6 +34,9 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
 
     boolean forfeited;
 
+    /** They were forfeited on purpose. */
+    boolean left;
+
     /** Whether an output has been given any of it. */
     boolean mayBeWritten;
 
@@ -73,6 +76,17 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
     public void forfeit() {
         forfeited = true;
         partition.failures.forfeited(this);
+    }
+
+    @Override
+    public boolean isRevoked() {
+        return partition.isRevoked();
+    }
+
+    @Override
+    public void leave() {
+        left = true;
+        forfeited = true;
     }
 
     @Override

@@ -39,6 +39,11 @@ final class PartitionLoad {
         return budget.hasRoomFor(bytes.get());
     }
 
+    /** Whether nothing keeps the input from reading, and nothing that it has read waits to be admitted. */
+    boolean isIdle() {
+        return unadmitted.get() == 0 && hasRoom();
+    }
+
     boolean hasRoom() {
         return unadmitted.get() < readAhead && hasBytes() && !paused.getAsBoolean();
     }

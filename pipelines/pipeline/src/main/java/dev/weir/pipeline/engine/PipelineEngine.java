@@ -129,6 +129,7 @@ public final class PipelineEngine {
         if (stopping) {
             givenUpWhileStopping += givenUp;
         }
+        announceIfInputsEnded(false);
         completeIfStopped();
     }
 
@@ -139,6 +140,13 @@ public final class PipelineEngine {
         }
         if (forGood && holdsBackAll) {
             stuck.complete(null);
+        }
+    }
+
+    /** {@code regardless} is for a partition that can wait for the others no longer. */
+    void announceIfInputsEnded(boolean regardless) {
+        if (regardless || partitions.stream().allMatch(SourcePartition::hasSentAll)) {
+            scheduler.inputsEnded();
         }
     }
 

@@ -189,6 +189,15 @@ final class SourcePartition<P> {
         return phase == Phase.CANCELLED || phase == Phase.CLOSED;
     }
 
+    boolean isRevoked() {
+        return dropsReadAhead;
+    }
+
+    /** Whether all that it will ever send is past the processors. */
+    boolean hasSentAll() {
+        return phase != Phase.READING && backlog.isEmpty() && processing == 0;
+    }
+
     boolean isWaiting() {
         return unacknowledged > 0 || !backlog.isEmpty() || blockedBecause != null;
     }
@@ -238,6 +247,8 @@ final class SourcePartition<P> {
         if (withheld) {
             cutShort |= inFlight.mayBeWritten;
             engine.withheld(inFlight.records, listener != null, failures.holdsBackAll());
+        } else if (inFlight.left) {
+            cutShort |= inFlight.mayBeWritten;
         } else if (inFlight.forfeited) {
             givenUp += inFlight.records;
         }
@@ -373,6 +384,7 @@ final class SourcePartition<P> {
             }
         } else if (phase == Phase.HURRYING || (isEmptying() && backlog.isEmpty() && processing == 0)) {
             scheduler.flush(FlushTrigger.DRAIN);
+            engine.announceIfInputsEnded(phase == Phase.HURRYING && !dropsReadAhead);
         } else if ((processing == 0 || failures.holdsAny()) && writing == 0) {
             if (sourceIsBlocked || !hasWindow() || processing >= window.processing()) {
                 scheduler.flush(FlushTrigger.BLOCKED);

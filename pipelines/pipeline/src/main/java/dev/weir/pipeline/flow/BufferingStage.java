@@ -7,6 +7,9 @@ public interface BufferingStage {
     /** Stops waiting for batches to fill, for the messages that are here now. */
     default void flush(FlushTrigger why) {}
 
+    /** No partition that is open will send anything more. Another may yet be opened. */
+    default void inputsEnded() {}
+
     /** Forfeits whatever is cancelled and not running. */
     void purge();
 

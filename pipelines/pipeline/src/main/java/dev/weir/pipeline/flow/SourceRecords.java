@@ -10,6 +10,16 @@ public interface SourceRecords {
     /** Notes that something derived from the records was thrown away unwritten, so they must not be acknowledged. */
     void forfeit();
 
+    /** Whether their partition is being given up, so that its next reader gets whatever is not acknowledged. */
+    default boolean isRevoked() {
+        return false;
+    }
+
+    /** As {@link #forfeit}, for records that are meant to stay with their source. That is no failure. */
+    default void leave() {
+        forfeit();
+    }
+
     /** Whether a refusal that nothing handles is retried, as opposed to being reported to the input. */
     boolean isReplayed();
 

@@ -1,6 +1,7 @@
 package dev.weir.pipeline.flow;
 
 import dev.weir.pipeline.schema.Redactor;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class StageScheduler {
     }
 
     private final Timers timers;
+    private final InstantSource clock;
     private final WorkerThreads workers;
     private final ByteBudget budget;
     private final RetryQueue retries;
@@ -35,8 +37,11 @@ public final class StageScheduler {
     private final Queue<Task> tasks = new ArrayDeque<>();
     private final Queue<Task> lateTasks = new ArrayDeque<>();
     private final Task purge = task(() -> stages.forEach(BufferingStage::purge));
+    private long cancellations;
 
-    public StageScheduler(long nowNanos, WorkerThreads workers, ByteBudget budget, Redactor redactor) {
+    public StageScheduler(
+            long nowNanos, InstantSource clock, WorkerThreads workers, ByteBudget budget, Redactor redactor) {
+        this.clock = clock;
         this.timers = new Timers(nowNanos);
         this.workers = workers;
         this.budget = budget;
@@ -69,6 +74,11 @@ public final class StageScheduler {
         return timers;
     }
 
+    /** The time of day, which may jump. */
+    public InstantSource clock() {
+        return clock;
+    }
+
     public WorkerThreads workers() {
         return workers;
     }
@@ -91,7 +101,17 @@ public final class StageScheduler {
         }
     }
 
+    public void inputsEnded() {
+        stages.forEach(BufferingStage::inputsEnded);
+    }
+
+    /** Changes whenever records are cancelled, so that a large batch need not ask each of its own every time. */
+    public long cancellations() {
+        return cancellations;
+    }
+
     public void purgeCancelled() {
+        cancellations++;
         purge.request();
     }
 

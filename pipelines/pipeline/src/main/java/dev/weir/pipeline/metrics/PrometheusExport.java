@@ -8,8 +8,10 @@ import io.prometheus.metrics.model.snapshots.Quantiles;
 import io.prometheus.metrics.model.snapshots.SummarySnapshot;
 import io.prometheus.metrics.model.snapshots.UnknownSnapshot;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
 
@@ -22,17 +24,25 @@ public final class PrometheusExport {
 
     private PrometheusExport() {}
 
-    public static MetricSnapshots of(List<Meters> pipelines) {
+    /** The mappings are applied in their order. */
+    public static MetricSnapshots of(List<Meters> pipelines, List<MetricsMapping> mappings) {
         PrometheusExport all = new PrometheusExport();
         for (Meters meters : pipelines) {
-            meters.counters.forEach(all::addCounter);
-            meters.sums.forEach((series, sum) -> {
-                if (!meters.counters.containsKey(series)) {
-                    all.addCounter(series, sum);
-                }
-            });
-            meters.gauges.forEach(all::addGauge);
-            meters.latencies.forEach(all::addLatency);
+            Map<Meters.Series, Number> counts = new HashMap<>(meters.sums);
+            counts.putAll(meters.counters);
+            mapped(counts, mappings)
+                    .forEach((series, alike) -> all.addCounter(
+                            series,
+                            alike.stream().mapToDouble(Number::doubleValue).sum()));
+            mapped(meters.gauges, mappings)
+                    .forEach((series, alike) -> all.addGauge(
+                            series,
+                            alike.stream()
+                                    .mapToDouble(DoubleSupplier::getAsDouble)
+                                    .sum()));
+            mapped(meters.latencies, mappings)
+                    .forEach((series, alike) -> all.addLatency(
+                            series, alike.stream().map(LatencySummary::summary).toList()));
         }
         // Configs choose names too, and one that is used for two kinds would fail the whole scrape.
         all.gauges.keySet().removeAll(all.counters.keySet());
@@ -45,31 +55,51 @@ public final class PrometheusExport {
         return new MetricSnapshots(snapshots);
     }
 
-    private void addCounter(Meters.Series series, Number count) {
+    private static <T> Map<Meters.Series, List<T>> mapped(Map<Meters.Series, T> meters, List<MetricsMapping> mappings) {
+        Map<Meters.Series, List<T>> bySeries = new HashMap<>();
+        meters.forEach((original, meter) -> {
+            Optional<Meters.Series> series = Optional.of(original);
+            for (MetricsMapping mapping : mappings) {
+                series = series.flatMap(
+                        each -> mapping.apply(each, original.labels().getOrDefault("path", "root")));
+            }
+            series.ifPresent(kept ->
+                    bySeries.computeIfAbsent(kept, unused -> new ArrayList<>()).add(meter));
+        });
+        return bySeries;
+    }
+
+    private void addCounter(Meters.Series series, double count) {
         counters.computeIfAbsent(
                         series.name(),
                         name -> UnknownSnapshot.builder().name(name).help(help(name)))
                 .dataPoint(UnknownSnapshot.UnknownDataPointSnapshot.builder()
                         .labels(labels(series))
-                        .value(count.doubleValue())
+                        .value(count)
                         .build());
     }
 
-    private void addGauge(Meters.Series series, DoubleSupplier value) {
+    private void addGauge(Meters.Series series, double value) {
         gauges.computeIfAbsent(
                         series.name(),
                         name -> GaugeSnapshot.builder().name(name).help(help(name)))
                 .dataPoint(GaugeSnapshot.GaugeDataPointSnapshot.builder()
                         .labels(labels(series))
-                        .value(value.getAsDouble())
+                        .value(value)
                         .build());
     }
 
-    private void addLatency(Meters.Series series, LatencySummary latency) {
-        LatencySummary.Summary summary = latency.summary();
+    /** Quantiles cannot be added up, so of several the highest is shown. */
+    private void addLatency(Meters.Series series, List<LatencySummary.Summary> alike) {
         Quantiles.Builder quantiles = Quantiles.builder();
         for (double fraction : LatencySummary.QUANTILES) {
-            quantiles.quantile(fraction, summary.quantile(fraction));
+            quantiles.quantile(
+                    fraction,
+                    alike.stream()
+                            .mapToDouble(summary -> summary.quantile(fraction))
+                            .filter(value -> !Double.isNaN(value))
+                            .max()
+                            .orElse(Double.NaN));
         }
         latencies
                 .computeIfAbsent(
@@ -77,8 +107,12 @@ public final class PrometheusExport {
                         name -> SummarySnapshot.builder().name(name).help(help(name)))
                 .dataPoint(SummarySnapshot.SummaryDataPointSnapshot.builder()
                         .labels(labels(series))
-                        .count(summary.count())
-                        .sum(summary.sumNanos())
+                        .count(alike.stream()
+                                .mapToLong(LatencySummary.Summary::count)
+                                .sum())
+                        .sum(alike.stream()
+                                .mapToDouble(LatencySummary.Summary::sumNanos)
+                                .sum())
                         .quantiles(quantiles.build())
                         .build());
     }

@@ -29,6 +29,7 @@ final class UnarchiveProcessor {
         JSON_ARRAY,
         JSON_MAP,
         JSON_DOCUMENTS,
+        XML_DOCUMENTS_TO_JSON,
         CSV,
         LINES,
         TAR,
@@ -36,9 +37,14 @@ final class UnarchiveProcessor {
         BINARY
     }
 
-    /** {@code csvRows} parses the rows, if the format is CSV */
-    private record Form(Format format, Mapping csvRows) {
+    /** {@code parser} reads the rows of CSV, or one document of XML */
+    private record Form(Format format, Mapping parser) {
         static Form of(String text) {
+            if (text.matches("xml_documents_to_json(:cast)?")) {
+                return new Form(
+                        Format.XML_DOCUMENTS_TO_JSON,
+                        Mapping.compile("root = content().parse_xml(cast: " + text.endsWith(":cast") + ")"));
+            }
             boolean hasDelimiter = text.startsWith("csv:");
             String delimiter = hasDelimiter ? text.substring("csv:".length()) : ",";
             if (delimiter.codePointCount(0, delimiter.length()) != 1) {
@@ -62,7 +68,7 @@ final class UnarchiveProcessor {
             "format",
             Type.string().convert(Form::of),
             "One of " + String.join(", ", NAMES)
-                    + ". `csv` gives an object for each row below the header, and `csv:;` names another delimiter.");
+                    + ". `csv` gives an object for each row below the header, and `csv:;` names another delimiter. `xml_documents_to_json:cast` also reads numbers and booleans.");
 
     static final Component COMPONENT = Component.processor(
             "unarchive",
@@ -80,7 +86,13 @@ final class UnarchiveProcessor {
             case JSON_ARRAY -> elements(archive, parts);
             case JSON_MAP -> entries(archive, parts);
             case JSON_DOCUMENTS -> elements(archive.withStructured(Json.parseAll(archive.bytes())), parts);
-            case CSV -> elements(archive.withResult(form.csvRows().map(List.of(archive), 0)), parts);
+            case CSV -> elements(archive.withResult(form.parser().map(List.of(archive), 0)), parts);
+            case XML_DOCUMENTS_TO_JSON -> {
+                for (String document : XmlDocuments.split(archive.text())) {
+                    parts.add(archive.withResult(form.parser().map(List.of(Message.of(document)), 0))
+                            .withMetadata(archive.metadata()));
+                }
+            }
             case LINES -> lines(archive, parts);
             case BINARY -> BinaryArchive.read(ByteBuffer.wrap(archive.bytes()), archive, parts);
             case TAR, ZIP -> Containers.files(archive, form.format(), parts);

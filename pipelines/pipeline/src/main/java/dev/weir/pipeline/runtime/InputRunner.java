@@ -17,6 +17,7 @@ final class InputRunner {
 
     final EngineIntake intake;
     private volatile CompletableFuture<Boolean> turn = CompletableFuture.completedFuture(true);
+    private volatile boolean endedEarly;
     private final Input input;
     private final InputSpec source;
     private final Duration drainTime;
@@ -47,6 +48,22 @@ final class InputRunner {
         return !turn.isDone() || intake.isConnected();
     }
 
+    /** Whether it has begun, and has not ended. */
+    boolean isReading() {
+        return turn.isDone() && !done.isDone();
+    }
+
+    /** Stops this input alone. It is done once what it has read is settled, whether or not its thread returns. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action takes either outcome.
+    void end() {
+        if (!source.policy().isCheckpointed()) {
+            endedEarly = true;
+            intake.stop();
+            turn.thenCompose(unused -> intake.finish()).whenComplete((unused, failure) -> done.complete(null));
+        }
+        stop();
+    }
+
     void stop() {
         intake.stop();
         if (!source.policy().isCheckpointed()) {
@@ -75,7 +92,9 @@ final class InputRunner {
         } catch (UnrecoverableException | RuntimeException | Error e) {
             fail.accept(source.scope().path() + ": " + source.scope().describe(e));
         } finally {
-            done.complete(null);
+            if (!endedEarly) {
+                done.complete(null);
+            }
         }
     }
 

@@ -48,7 +48,6 @@ public final class PipelineRun {
     }
 
     public void start() {
-        owner.start();
         for (int index = 0; index < inputs.size(); index++) {
             CompletableFuture<?>[] before = graph.readers().get(index).after().stream()
                     .map(earlier -> inputs.get(earlier).done)
@@ -57,7 +56,20 @@ public final class PipelineRun {
                     .start(CompletableFuture.allOf(before)
                             .thenApply(unused -> before.length == 0 || !stopRequested.isDone()));
         }
+        graph.limits().forEach(this::enforce);
+        owner.start();
         new Thread(this::supervise, "weir-pipeline").start();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The action cannot fail.
+    private void enforce(PipelineGraph.Limit limit) {
+        List<InputRunner> limited = inputs.subList(limit.from(), limit.to());
+        limit.stage().ended().thenRun(() -> limited.forEach(InputRunner::end));
+        loop.execute(() -> limit.stage().start(() -> {
+            List<InputRunner> reading =
+                    limited.stream().filter(InputRunner::isReading).toList();
+            return !reading.isEmpty() && reading.stream().allMatch(input -> input.intake.isIdle());
+        }));
     }
 
     public boolean isReady() {

@@ -22,6 +22,13 @@ public record BloblangShape<T>(
             Mapping::readsErrors,
             Mapping::readsBatch,
             Mapping::withEnvironment);
+    /** A mapping that writes a config, in whose strings an interpolation is no mistake. */
+    public static final ValueShape<Mapping> TEMPLATE = new BloblangShape<>(
+            compiling(TextShape.INTERPOLATED, Mapping::compile),
+            unused -> false,
+            unused -> false,
+            Mapping::withEnvironment);
+
     public static final ValueShape<Interpolation> INTERPOLATION = new BloblangShape<>(
             compiling(TextShape.INTERPOLATED, Interpolation::compile),
             Interpolation::readsErrors,

@@ -55,11 +55,31 @@ public final class ComponentCatalog {
     }
 
     static boolean benthosHas(ComponentKind kind, String name) {
-        try (InputStream in = ComponentCatalog.class.getResourceAsStream("benthos-" + kind.word() + ".txt")) {
-            return new String(requireNonNull(in).readAllBytes(), UTF_8).lines().anyMatch(name::equals);
+        return linesOf("benthos-" + kind.word() + ".txt").contains(name);
+    }
+
+    /** The nearest thing that Weir has, as a sentence to follow another, or nothing. */
+    static String adviceFor(ComponentKind kind, String name) {
+        return linesOf("substitutes.txt").stream()
+                .map(line -> line.split(" +", 3))
+                .filter(parts -> parts[0].equals(kind.word()) && name.matches(parts[1]))
+                .map(parts -> ". " + parts[2])
+                .findFirst()
+                .orElse("");
+    }
+
+    private static List<String> linesOf(String resource) {
+        try (InputStream in = ComponentCatalog.class.getResourceAsStream(resource)) {
+            return new String(requireNonNull(in).readAllBytes(), UTF_8).lines().toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** False, with nothing changed, if there is a component of that name. */
+    public boolean addTemplate(ComponentSpec declaration) {
+        return find(declaration.kind(), declaration.name()).isEmpty()
+                && loaded(declaration.kind()).put(declaration.name(), declaration) == null;
     }
 
     private void add(ComponentSpec declaration) {

@@ -1,9 +1,12 @@
 package dev.weir.pipeline.schema;
 
+import dev.weir.pipeline.metrics.MetricsMapping;
 import dev.weir.pipeline.yaml.EnvironmentVariables;
 import dev.weir.pipeline.yaml.LintProblems;
 import dev.weir.pipeline.yaml.YamlNode;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -14,6 +17,7 @@ public final class ParseContext {
     final ComponentLabels labels = new ComponentLabels();
     final Map<String, String> environment;
     private final ErrorHandlers errorHandlers = new ErrorHandlers();
+    private final List<MetricsMapping> metricsMappings = new ArrayList<>();
     private final Set<String> secrets = new HashSet<>();
 
     /** Whether a field of the component that is being read has looked at a message's error. */
@@ -21,6 +25,12 @@ public final class ParseContext {
 
     /** Whether one has looked at the batch that a message is in. */
     boolean readsBatch;
+
+    /** The top-level {@code redpanda} block. */
+    Map<String, YamlNode.Entry> sharedConnection = Map.of();
+
+    int templateDepth;
+    int expansions;
 
     public ParseContext(ComponentCatalog catalog, EnvironmentVariables variables, LintProblems lint) {
         this.environment = variables.values();
@@ -31,6 +41,11 @@ public final class ParseContext {
     /** Call once every file has been read. */
     public void checkWhole() {
         labels.checkReferences(lint);
+    }
+
+    /** Those of the templates, the innermost first. */
+    public List<MetricsMapping> metricsMappings() {
+        return metricsMappings;
     }
 
     public ErrorHandlers errorHandlers() {

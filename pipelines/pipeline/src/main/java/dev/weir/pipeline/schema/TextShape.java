@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** A single value, as it was written. */
 public record TextShape(String name, boolean isSecret) implements ValueShape<String> {
-    static final TextShape INTERPOLATED = named("interpolated string");
+    public static final TextShape INTERPOLATED = named("interpolated string");
 
     public static TextShape named(String name) {
         return new TextShape(name, false);

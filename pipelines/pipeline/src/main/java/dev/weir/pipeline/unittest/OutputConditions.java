@@ -12,6 +12,7 @@ import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.schema.NodeShape;
 import dev.weir.pipeline.yaml.YamlNode;
+import dev.weir.pipeline.yaml.YamlValues;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ record OutputConditions(Config conditions, Path directory) {
 
     /** A string that holds JSON stands for that JSON. */
     static byte[] jsonOf(YamlNode node) {
-        Object value = YamlTrees.valueOf(node);
+        Object value = YamlValues.valueOf(node);
         try {
             return Json.write(value instanceof String text ? Json.parse(text.getBytes(UTF_8)) : value);
         } catch (BloblangException notJson) {
@@ -87,7 +88,7 @@ record OutputConditions(Config conditions, Path directory) {
                 .filter(regex -> !regex.isFoundIn(message.text()))
                 .ifPresent(regex -> failures.add(mismatch(CONTENT_MATCHES, regex.toString(), message.text())));
         conditions.get(METADATA_EQUALS).forEach((name, node) -> {
-            String expected = Json.toText(YamlTrees.valueOf(node));
+            String expected = Json.toText(YamlValues.valueOf(node));
             String actual = Json.toText(message.metadata().get(name));
             if (!expected.equals(actual)) {
                 failures.add(mismatch(METADATA_EQUALS, name + "=" + expected, actual));

@@ -16,6 +16,7 @@ import dev.weir.pipeline.schema.ComponentKind;
 import dev.weir.pipeline.schema.ParseContext;
 import dev.weir.pipeline.yaml.ConfigLocation;
 import dev.weir.pipeline.yaml.YamlNode;
+import dev.weir.pipeline.yaml.YamlValues;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -201,7 +202,7 @@ public record TestCase(Config config, Path directory) {
                 .orElse(input.get(CONTENT).orElse("").getBytes(UTF_8));
         Map<String, Object> metadata = new HashMap<>();
         input.get(METADATA)
-                .forEach((name, node) -> metadata.put(name, requireNonNullElse(YamlTrees.valueOf(node), "")));
+                .forEach((name, node) -> metadata.put(name, requireNonNullElse(YamlValues.valueOf(node), "")));
         return Message.of(content, metadata);
     }
 }

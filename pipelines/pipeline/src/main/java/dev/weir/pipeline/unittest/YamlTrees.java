@@ -1,14 +1,10 @@
 package dev.weir.pipeline.unittest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.weir.bloblang.Json;
 import dev.weir.pipeline.yaml.YamlNode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds, replaces and converts parts of a config's YAML. A target is a JSON pointer, or the label of a component. */
 final class YamlTrees {
@@ -74,22 +70,6 @@ final class YamlTrees {
 
     static String labelOf(YamlNode node) {
         return childrenOf(node).get("label") instanceof YamlNode.Scalar label ? label.text() : "";
-    }
-
-    /** As one of Bloblang's values. Numbers and booleans are those that JSON would read. */
-    static @Nullable Object valueOf(YamlNode node) {
-        if (node instanceof YamlNode.Scalar scalar) {
-            boolean typed =
-                    !scalar.quoted() && scalar.text().matches("true|false|-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
-            return typed ? Json.parse(scalar.text().getBytes(UTF_8)) : scalar.text();
-        } else if (node instanceof YamlNode.Sequence list) {
-            return list.items().stream().map(YamlTrees::valueOf).toList();
-        } else if (node instanceof YamlNode.Block) {
-            Map<String, @Nullable Object> object = new LinkedHashMap<>();
-            childrenOf(node).forEach((name, child) -> object.put(name, valueOf(child)));
-            return object;
-        }
-        return null;
     }
 
     static Map<String, YamlNode> childrenOf(YamlNode node) {

@@ -48,6 +48,11 @@ public final class ConfigYamlReader {
         return new ConfigYamlReader(file, variables.substitute(file, TextFile.clean(text)), lint).document();
     }
 
+    /** As {@link #read}, with no variables replaced. Those in a template are for the configs that it writes. */
+    public static Optional<YamlNode> readVerbatim(String file, String text, LintProblems lint) {
+        return new ConfigYamlReader(file, List.of(TextFile.clean(text).split("\n", -1)), lint).document();
+    }
+
     /** A value from a flag or a declaration: a list or block if it starts like one, and otherwise the text itself. */
     public static Optional<YamlNode> value(String origin, String text, LintProblems lint) {
         return text.startsWith("[") || text.startsWith("{")

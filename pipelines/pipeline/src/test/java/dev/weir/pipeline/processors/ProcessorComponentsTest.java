@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.bloblang.compression.Codecs;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Processor;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -19,6 +20,22 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ProcessorComponentsTest {
+    @Test
+    void unarchivePartsXmlDocuments() throws InterruptedException {
+        try (var own = new ComponentTester()) {
+            String two = "<?xml version=\"1.0\"?><a x='>'><b/><!-- </a> --></a>\n<?xml version=\"1.0\"?>\n<n>2</n>";
+            Processor unarchive = own.processor("unarchive: {format: 'xml_documents_to_json:cast'}");
+            assertThat(unarchive.process(List.of(Message.of(two))).get(0))
+                    .extracting(Message::text)
+                    .containsExactly("{\"a\":{\"-x\":\">\",\"b\":\"\"}}", "{\"n\":2}");
+            assertThat(unarchive.process(List.of(Message.of(two + "<cut>"))).get(0))
+                    .singleElement()
+                    .extracting(Message::error)
+                    .asString()
+                    .contains("invalid XML");
+        }
+    }
+
     private final ComponentTester tester = new ComponentTester();
 
     @AfterEach

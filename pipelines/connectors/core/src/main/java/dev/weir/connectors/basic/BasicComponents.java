@@ -34,7 +34,7 @@ public final class BasicComponents implements ComponentProvider {
 
     @Override
     public List<Component> components() {
-        return List.of(GenerateInput.COMPONENT, DROP, REJECT);
+        return List.of(GenerateInput.COMPONENT, InprocPipes.INPUT, InprocPipes.OUTPUT, DROP, REJECT);
     }
 
     private static Output writing(Write write) {

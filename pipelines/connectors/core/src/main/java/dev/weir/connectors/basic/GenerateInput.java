@@ -11,19 +11,22 @@ import dev.weir.pipeline.api.Intake;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Makes messages from a mapping. */
 final class GenerateInput implements Input {
     private static final String EVERY = "@every ";
     private static final Field<Mapping> MAPPING = Field.required("mapping", Type.mapping(), "Makes each message.");
-    private static final Field<Duration> INTERVAL = Field.withDefault(
+    private static final Field<Schedule> INTERVAL = Field.withDefault(
             "interval",
-            Type.string().convert(GenerateInput::interval),
+            Type.string().convert(GenerateInput::schedule),
             "1s",
-            "The time between batches. Empty means as fast as the pipeline takes them.");
+            "The time between batches, or a cron expression such as `TZ=Europe/Paris 30 6 * * MON-FRI`, which may have seconds first and is in UTC by default. Empty means as fast as the pipeline takes them.");
     private static final Field<Integer> COUNT =
             Field.withDefault("count", Type.integer(0), "0", "End after this many messages; 0 means never.");
     private static final Field<Integer> BATCH_SIZE =
@@ -31,11 +34,13 @@ final class GenerateInput implements Input {
 
     static final Component COMPONENT = Component.input(
             "generate",
-            "Makes messages from a mapping, the first at once and then at an interval.",
+            "Makes messages from a mapping, the first at once and then at an interval, or at the times of a cron expression.",
             Type.block(MAPPING, INTERVAL, COUNT, BATCH_SIZE, InputPolicy.AUTO_REPLAY_NACKS),
             (config, context) -> new GenerateInput(config));
 
     private static final List<Message> NOTHING = List.of(Message.of(new byte[0]));
+
+    private record Schedule(Duration interval, Optional<CronSchedule> cron) {}
 
     private final Config config;
     private long made;
@@ -44,12 +49,19 @@ final class GenerateInput implements Input {
         this.config = config;
     }
 
-    private static Duration interval(String text) {
+    private static Schedule schedule(String text) {
         String duration = text.startsWith(EVERY) ? text.substring(EVERY.length()) : text;
         if (duration.startsWith("@") || duration.strip().contains(" ")) {
-            throw new IllegalArgumentException("cron expressions are not supported; give a duration such as 1m");
+            return new Schedule(Duration.ZERO, Optional.of(CronSchedule.parse(text)));
         }
-        return duration.isBlank() ? Duration.ZERO : Type.parseDuration(duration);
+        return new Schedule(duration.isBlank() ? Duration.ZERO : Type.parseDuration(duration), Optional.empty());
+    }
+
+    /** A clock may be set during a sleep, so it is read again. */
+    private static void sleepUntil(Instant due) throws InterruptedException {
+        for (Instant now = Instant.now(); now.isBefore(due); now = Instant.now()) {
+            Thread.sleep(Math.min(10_000, now.until(due, ChronoUnit.MILLIS) + 1));
+        }
     }
 
     @Override
@@ -64,9 +76,13 @@ final class GenerateInput implements Input {
     public void run(Intake intake) throws InterruptedException {
         intake.connected();
         long limit = config.get(COUNT) == 0 ? Long.MAX_VALUE : config.get(COUNT);
-        long intervalNanos = config.get(INTERVAL).toNanos();
+        long intervalNanos = config.get(INTERVAL).interval().toNanos();
+        Optional<CronSchedule> cron = config.get(INTERVAL).cron();
         for (long dueNanos = System.nanoTime(); made < limit && !intake.isStopping(); ) {
             TimeUnit.NANOSECONDS.sleep(dueNanos - System.nanoTime());
+            if (cron.isPresent()) {
+                sleepUntil(cron.get().after(Instant.now()));
+            }
             List<Message> batch = nextBatch((int) Math.min(config.get(BATCH_SIZE), limit - made));
             if (!batch.isEmpty()) {
                 intake.submit(batch);

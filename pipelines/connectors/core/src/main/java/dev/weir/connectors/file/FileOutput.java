@@ -1,7 +1,6 @@
 package dev.weir.connectors.file;
 
 import dev.weir.bloblang.Interpolation;
-import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
@@ -17,7 +16,6 @@ import java.util.List;
 
 /** Appends to files, and syncs them before it acknowledges. */
 record FileOutput(Interpolation path, OutputCodec joiner, DirectorySync directories) implements Output {
-    static final BatchPolicy WHATEVER_HAS_GATHERED = BatchPolicy.withoutWaiting(0, 1 << 20);
 
     private static final Field<Interpolation> PATH = Field.required(
             "path",
@@ -37,7 +35,9 @@ record FileOutput(Interpolation path, OutputCodec joiner, DirectorySync director
 
     @Override
     public OutputPolicy policy() {
-        return OutputPolicy.of(OutputPolicy.Order.KEPT).withInputOrder().withBatching(WHATEVER_HAS_GATHERED);
+        return OutputPolicy.of(OutputPolicy.Order.KEPT)
+                .withInputOrder()
+                .withBatching(OutputCodec.WHATEVER_HAS_GATHERED);
     }
 
     @Override

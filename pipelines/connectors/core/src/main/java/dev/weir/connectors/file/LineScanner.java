@@ -12,18 +12,20 @@ import java.util.Arrays;
  *
  * @param delimiter empty for lines, which may end in LF or CRLF
  */
-record LineScanner(String delimiter, SizeLimit limit, boolean keepsEmpty) implements Scanner {
+public record LineScanner(String delimiter, SizeLimit limit, boolean keepsEmpty) implements Scanner {
     LineScanner(String delimiter, SizeLimit limit) {
         this(delimiter, limit, false);
     }
 
+    private static final int FIRST_READ_BYTES = 2048;
     private static final int READ_BYTES = 64 * 1024;
 
     @Override
     public void scan(InputStream source, Sink sink) throws IOException, InterruptedException {
         InputStream in = Scanner.withoutByteOrderMark(source);
         byte[] separator = (delimiter.isEmpty() ? "\n" : delimiter).getBytes(UTF_8);
-        byte[] buffer = new byte[READ_BYTES];
+        // A datagram is a whole stream, so the buffer starts small.
+        byte[] buffer = new byte[FIRST_READ_BYTES];
         int start = 0;
         int end = 0;
         long line = 1;

@@ -2,6 +2,7 @@ package dev.weir.connectors.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
@@ -15,12 +16,14 @@ import java.util.List;
  * @param delimiter follows each message that does not already end with it
  * @param replaces whether each message takes the place of a file's content
  */
-record OutputCodec(String delimiter, boolean replaces) {
-    static final Field<OutputCodec> FIELD = Field.withDefault(
+public record OutputCodec(String delimiter, boolean replaces) {
+    public static final Field<OutputCodec> FIELD = Field.withDefault(
             "codec",
             Type.string().convert(OutputCodec::of),
             "lines",
             "`lines`, `delim:X`, `append` (no delimiter), or `all-bytes` (each message replaces a file).");
+
+    public static final BatchPolicy WHATEVER_HAS_GATHERED = BatchPolicy.withoutWaiting(0, 1 << 20);
 
     private static OutputCodec of(String codec) {
         if (codec.startsWith("delim:") && codec.length() > "delim:".length()) {
@@ -34,7 +37,7 @@ record OutputCodec(String delimiter, boolean replaces) {
         };
     }
 
-    byte[] join(List<Message> messages) {
+    public byte[] join(List<Message> messages) {
         byte[] end = delimiter.getBytes(UTF_8);
         int mostBytes = 0;
         for (Message message : messages) {

@@ -237,7 +237,7 @@ public final class Scanners {
         return limits -> provider.scanner(config.get(RAW_JSON), limits.whole());
     }
 
-    static Scanner of(Config config, Context context) {
+    public static Scanner of(Config config, Context context) {
         Limits limits = Limits.of(config.get(MAX_BUFFER), context.byteBudget());
         return config.get(CODEC)
                 .map(codec -> ofCodec(codec, limits))

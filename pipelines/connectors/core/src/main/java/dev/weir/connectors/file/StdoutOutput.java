@@ -18,7 +18,9 @@ record StdoutOutput(OutputCodec joiner) implements Output {
 
     @Override
     public OutputPolicy policy() {
-        return OutputPolicy.of(OutputPolicy.Order.KEPT).withInputOrder().withBatching(FileOutput.WHATEVER_HAS_GATHERED);
+        return OutputPolicy.of(OutputPolicy.Order.KEPT)
+                .withInputOrder()
+                .withBatching(OutputCodec.WHATEVER_HAS_GATHERED);
     }
 
     @Override

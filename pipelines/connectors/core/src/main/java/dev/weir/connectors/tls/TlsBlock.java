@@ -12,6 +12,7 @@ import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -82,6 +83,10 @@ public final class TlsBlock {
         } catch (GeneralSecurityException e) {
             throw new IOException("tls cannot be set up: " + e.getMessage(), e);
         }
+    }
+
+    public Optional<SSLContext> contextIfEnabled() throws IOException {
+        return isEnabled() ? Optional.of(context()) : Optional.empty();
     }
 
     /** For a listener that asks its clients for no certificate. */

@@ -2,6 +2,9 @@ package dev.weir.connectors.http;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.connectors.metadata.MetadataFilter;
+import dev.weir.connectors.oauth.OAuth2Fields;
+import dev.weir.connectors.tls.TlsBlock;
+import dev.weir.oauth.TokenEndpoint;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.RateLimit;
@@ -16,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The fields that the {@code http} processor and the {@code http_client} output share. */
+/** The fields that the {@code http} processor and the {@code http_client} input and output share. */
 final class ClientFields {
     static final Field<Interpolation> URL = Field.required(
             "url",
@@ -27,6 +30,8 @@ final class ClientFields {
             "Where to send each request.");
     static final Field<String> VERB =
             Field.withDefault("verb", Type.string().convert(ClientFields::verb), "POST", "The method.");
+    static final Field<String> INPUT_VERB =
+            Field.withDefault("verb", Type.string().convert(ClientFields::verb), "GET", "The method.");
     static final Field<Map<String, Interpolation>> HEADERS =
             Field.withDefault("headers", Type.mapOf(Type.interpolation()), "{}", "Headers of each request.");
     static final Field<MetadataFilter> METADATA =
@@ -76,6 +81,13 @@ final class ClientFields {
             "{}",
             "Basic authentication.");
 
+    static final Field<Optional<TokenEndpoint>> OAUTH2 = Field.withDefault(
+            "oauth2",
+            Type.block(OAuth2Fields.ALL)
+                    .convert(block ->
+                            Optional.of(block).filter(OAuth2Fields::isEnabled).map(OAuth2Fields::endpointOf)),
+            "{}",
+            "Get a bearer token by the client credentials grant, and renew it.");
     static final Field<Optional<Resource<RateLimit>>> RATE_LIMIT = Field.optional(
             "rate_limit", Type.rateLimit(), "One of the `rate_limit_resources`, which each request waits for.");
 
@@ -93,14 +105,19 @@ final class ClientFields {
     }
 
     static Type<Config> with(Field<?>... own) {
+        return block(
+                VERB,
+                Stream.concat(Stream.of(BATCH_AS_MULTIPART), Stream.of(own)).toList());
+    }
+
+    static Type<Config> block(Field<String> verb, List<Field<?>> own) {
         List<Field<?>> fields = new ArrayList<>(List.of(
                 URL,
-                VERB,
+                verb,
                 HEADERS,
                 METADATA,
                 EXTRACT_HEADERS,
                 PAYLOAD,
-                BATCH_AS_MULTIPART,
                 TIMEOUT,
                 RETRIES,
                 RETRY_PERIOD,
@@ -111,12 +128,13 @@ final class ClientFields {
                 FOLLOW_REDIRECTS,
                 PROXY_URL,
                 RATE_LIMIT,
-                BASIC_AUTH));
-        fields.addAll(List.of(own));
-        Stream.of("oauth", "oauth2", "jwt", "digest_auth", "negotiate")
+                BASIC_AUTH,
+                OAUTH2,
+                TlsBlock.FIELD));
+        fields.addAll(own);
+        Stream.of("oauth", "jwt", "digest_auth", "negotiate")
                 .forEach(name -> fields.add(Field.unsupported(name, "Set an Authorization header.")));
 
-        fields.add(Field.unsupported("tls", "An https URL is checked against the JVM's trust store."));
         Stream.of("dump_request_log_level", "transport", "disable_http2")
                 .forEach(name -> fields.add(Field.tuning(name)));
         return Type.block(fields);

@@ -9,6 +9,7 @@ import static dev.weir.connectors.http.ClientFields.PART_TYPE;
 import static dev.weir.connectors.http.ClientFields.PAYLOAD;
 import static dev.weir.connectors.http.ClientFields.URL;
 import static dev.weir.connectors.http.ClientFields.VERB;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Json;
@@ -36,8 +37,9 @@ record ClientRequest(
      * Throws {@link IllegalArgumentException} if a field cannot be computed.
      *
      * @param parts the blocks of the field {@code multipart}
+     * @param polls whether the messages are an input's last response, which only the fields refer to
      */
-    static ClientRequest of(Config config, List<Config> parts, List<Message> messages) {
+    static ClientRequest of(Config config, List<Config> parts, List<Message> messages, boolean polls) {
         HttpUrl url = HttpUrl.parse(config.get(URL).text(messages, 0));
         Map<String, String> headers = HeaderBytes.empty();
         HeaderBytes.putMetadata(headers, config.get(METADATA), messages.get(0));
@@ -46,11 +48,15 @@ record ClientRequest(
         headers.remove("Transfer-Encoding");
         url.userInfo().ifPresent(user -> headers.putIfAbsent("Authorization", basic(user)));
         config.get(BASIC_AUTH).ifPresent(user -> headers.put("Authorization", basic(user)));
-        headers.putIfAbsent(CONTENT_TYPE, BINARY);
+        if (!polls || config.isSet(PAYLOAD)) {
+            headers.putIfAbsent(CONTENT_TYPE, BINARY);
+        }
 
         byte[] body;
         if (config.isSet(PAYLOAD)) {
             body = config.get(PAYLOAD).orElseThrow().bytes(messages, 0);
+        } else if (polls) {
+            body = new byte[0];
         } else if (!parts.isEmpty()) {
             body = listedParts(parts, messages).finish(headers);
         } else {
@@ -64,7 +70,17 @@ record ClientRequest(
                 sendersCredentials.add(name);
             }
         });
-        return new ClientRequest(config.get(VERB).toUpperCase(Locale.ROOT), url, headers, body, sendersCredentials);
+        return new ClientRequest(
+                config.get(polls ? ClientFields.INPUT_VERB : VERB).toUpperCase(Locale.ROOT),
+                url,
+                headers,
+                body,
+                sendersCredentials);
+    }
+
+    ClientRequest withBearer(String token) {
+        HeaderBytes.put(headers, "Authorization", ("Bearer " + token).getBytes(UTF_8));
+        return this;
     }
 
     /** The request that follows a redirect. Only 307 and 308 keep the method and the body. */
@@ -113,7 +129,7 @@ record ClientRequest(
         return body;
     }
 
-    private static String basic(String userInfo) {
+    static String basic(String userInfo) {
         return "Basic "
                 + Base64.getEncoder().encodeToString(Json.toBytes(userInfo.contains(":") ? userInfo : userInfo + ":"));
     }

@@ -3,7 +3,9 @@ package dev.weir.connectors.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.connectors.tls.TlsBlock;
 import dev.weir.pipeline.api.Config;
+import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -26,6 +28,7 @@ import org.eclipse.jetty.client.BasicAuthentication;
 import org.eclipse.jetty.client.BytesRequestContent;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.HttpProxy;
+import org.eclipse.jetty.client.InputStreamResponseListener;
 import org.eclipse.jetty.client.Origin;
 import org.eclipse.jetty.client.ProxyAuthenticationProtocolHandler;
 import org.eclipse.jetty.client.Request;
@@ -39,8 +42,10 @@ import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.eclipse.jetty.util.thread.ScheduledExecutorScheduler;
+import org.jspecify.annotations.Nullable;
 
 /** One component's connections. It sends a request once, and follows no redirect. Safe to use from any thread. */
 final class ClientTransport implements AutoCloseable {
@@ -53,11 +58,20 @@ final class ClientTransport implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 4096;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Answer(int status, String reason, HttpFields headers, byte[] body) {}
+    record Answer(
+            int status,
+            String reason,
+            HttpFields headers,
+            byte[] body,
+            @Nullable InputStream stream) {
+        Answer(int status, String reason, HttpFields headers, byte[] body) {
+            this(status, reason, headers, body, null);
+        }
+    }
 
     private final HttpClient client;
 
-    ClientTransport(Config config) {
+    ClientTransport(Config config) throws IOException {
         var transport = new HttpClientTransportOverHTTP(1);
         // Or a common value would come back in the spelling that Jetty has cached.
         transport.setHeaderCacheCaseSensitive(true);
@@ -76,6 +90,11 @@ final class ClientTransport implements AutoCloseable {
         client.setMaxRequestHeadersSize(MAX_HEADER_BYTES);
         client.setMaxResponseHeadersSize(MAX_HEADER_BYTES);
         config.get(ClientFields.PROXY_URL).ifPresent(this::useProxy);
+        config.get(TlsBlock.FIELD).contextIfEnabled().ifPresent(context -> {
+            var tls = new SslContextFactory.Client();
+            tls.setSslContext(context);
+            client.setSslContextFactory(tls);
+        });
         LifeCycle.start(client);
         // A 401 or 407 is an answer like any other.
         client.getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
@@ -131,7 +150,7 @@ final class ClientTransport implements AutoCloseable {
         // Once the server has given its verdict, a body that nobody uses cannot change it.
         if (result.isFailed() && (status < 200 || usesBody.test(status))) {
             budget.giveBack(body.size());
-            throw failure(request.url(), result, timeoutMillis);
+            throw failure(request.url(), result.getFailure(), status >= 200, timeoutMillis);
         }
         String reason = requireNonNullElse(response.getReason(), "");
         HttpFields headers = response.getHeaders();
@@ -143,6 +162,39 @@ final class ClientTransport implements AutoCloseable {
                 reason,
                 HttpFields.build(headers, EnumSet.of(HttpHeader.CONTENT_ENCODING, HttpHeader.CONTENT_LENGTH)),
                 usesBody.test(status) ? budget.gunzip(body.join()) : startOf(body.join()));
+    }
+
+    /**
+     * As {@link #send}, but a body that is used is left to be read from the answer's stream, for as long as it takes.
+     *
+     * @param timeoutMillis for the response to begin, or 0 for no limit
+     */
+    Answer open(ClientRequest request, long timeoutMillis, IntPredicate usesBody)
+            throws IOException, InterruptedException {
+        var listener = new InputStreamResponseListener();
+        Request sent = requestOf(request).idleTimeout(0, TimeUnit.MILLISECONDS);
+        sent.send(listener);
+        Response response;
+        try {
+            response = listener.get(timeoutMillis == 0 ? Long.MAX_VALUE : timeoutMillis, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException stopping) {
+            var unused = sent.abort(stopping);
+            throw stopping;
+        } catch (ExecutionException | TimeoutException e) {
+            var unused = sent.abort(e);
+            throw failure(request.url(), requireNonNullElse(e.getCause(), e), false, timeoutMillis);
+        }
+        String reason = requireNonNullElse(response.getReason(), "");
+        if (usesBody.test(response.getStatus())) {
+            return new Answer(
+                    response.getStatus(),
+                    reason,
+                    response.getHeaders(),
+                    new byte[0],
+                    new BufferedInputStream(listener.getInputStream(), UNUSED_BODY_BYTES));
+        }
+        listener.getInputStream().close();
+        return new Answer(response.getStatus(), reason, response.getHeaders(), new byte[0]);
     }
 
     @Override
@@ -184,9 +236,7 @@ final class ClientTransport implements AutoCloseable {
     }
 
     /** Jetty's own messages may quote the request, so only causes that are known not to are kept. */
-    private static IOException failure(HttpUrl url, Result result, long timeoutMillis) {
-        Throwable cause = result.getFailure();
-        boolean answered = result.getResponse().getStatus() >= 200;
+    private static IOException failure(HttpUrl url, Throwable cause, boolean answered, long timeoutMillis) {
         if (cause instanceof ReceiveBudget.Exceeded exceeded) {
             return exceeded;
         } else if (cause instanceof TimeoutException) {

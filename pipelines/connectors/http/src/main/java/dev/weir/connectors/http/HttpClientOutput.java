@@ -48,7 +48,7 @@ final class HttpClientOutput implements Output {
 
     private volatile boolean probed;
 
-    private HttpClientOutput(Config config, Context context) {
+    private HttpClientOutput(Config config, Context context) throws IOException {
         this.config = config;
 
         this.responses = ReceiveBudget.of(context);

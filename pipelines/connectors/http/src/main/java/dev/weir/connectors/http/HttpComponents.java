@@ -9,14 +9,18 @@ import java.util.Set;
 public final class HttpComponents implements ComponentProvider {
     @Override
     public boolean mayDeclare(String name) {
-        return Set.of("http_server", "http_client", "http", "sync_response").contains(name);
+        return Set.of("http_server", "http_client", "http", "sync_response", "websocket")
+                .contains(name);
     }
 
     @Override
     public List<Component> components() {
         return List.of(
                 HttpServerInput.COMPONENT,
+                HttpClientInput.COMPONENT,
                 HttpClientOutput.COMPONENT,
+                WebSocketInput.COMPONENT,
+                WebSocketOutput.COMPONENT,
                 HttpProcessor.COMPONENT,
                 SyncResponse.OUTPUT,
                 SyncResponse.PROCESSOR);

@@ -39,7 +39,7 @@ final class HttpProcessor implements Processor {
     private final boolean multipart;
     private final @Nullable ExecutorService threads;
 
-    private HttpProcessor(Config config, Context context) {
+    private HttpProcessor(Config config, Context context) throws IOException {
         this.context = context;
         this.responses = ReceiveBudget.of(context);
         requester = new RequestSender(config, context, RequestSender.Role.PROCESSOR, List.of());

@@ -12,6 +12,8 @@ import static dev.weir.connectors.http.ClientFields.TIMEOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.connectors.http.ClientTransport.Answer;
+import dev.weir.oauth.TokenEndpoint;
+import dev.weir.oauth.TokenSource;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Message;
@@ -24,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -43,7 +46,18 @@ final class RequestSender implements AutoCloseable {
         PROCESSOR,
         OUTPUT,
         /** An output with {@code propagate_response}. */
-        PROPAGATING_OUTPUT
+        PROPAGATING_OUTPUT,
+        INPUT,
+        /** An input with {@code stream}. */
+        STREAMING_INPUT;
+
+        boolean isInput() {
+            return this == INPUT || this == STREAMING_INPUT;
+        }
+
+        boolean isOutput() {
+            return this == OUTPUT || this == PROPAGATING_OUTPUT;
+        }
     }
 
     private final Config config;
@@ -51,13 +65,15 @@ final class RequestSender implements AutoCloseable {
     private final Role role;
     private final List<Config> parts;
     private final RateLimit limit;
+    private final Optional<TokenSource> tokens;
     private final LongConsumer latency;
     private final Map<Integer, LongConsumer> countersByClass = new ConcurrentHashMap<>();
     private final ClientTransport transport;
 
     /** {@code parts} is the blocks of the field {@code multipart} */
-    RequestSender(Config config, Context context, Role role, List<Config> parts) {
+    RequestSender(Config config, Context context, Role role, List<Config> parts) throws IOException {
         this.config = config;
+        this.tokens = config.get(ClientFields.OAUTH2).map(TokenEndpoint::tokens);
         this.context = context;
         this.role = role;
         this.parts = parts;
@@ -66,14 +82,23 @@ final class RequestSender implements AutoCloseable {
         this.transport = new ClientTransport(config);
     }
 
-    /** Returns the response's messages, if they are used. As in Benthos, each attempt computes the request anew. */
+    /** Returns the response's messages, if they are used. */
     List<Message> send(List<Message> messages, ReceiveBudget.Share budget) throws IOException, InterruptedException {
+        Answer answer = answerTo(messages, budget);
+        return role == Role.OUTPUT
+                ? List.of()
+                : messagesOf(answer, role.isInput() ? List.of(Message.of("")) : messages);
+    }
+
+    /** As in Benthos, each attempt computes the request anew. */
+    Answer answerTo(List<Message> messages, ReceiveBudget.Share budget) throws IOException, InterruptedException {
         Duration wait = config.get(RETRY_PERIOD);
         for (int retriesLeft = config.get(RETRIES); ; retriesLeft--) {
             limit.acquire();
-            Answer answer;
             try {
-                answer = attempt(ClientRequest.of(config, parts, messages), budget);
+                ClientRequest request = ClientRequest.of(config, parts, messages, role.isInput());
+                return attempt(
+                        tokens.isPresent() ? request.withBearer(tokens.get().token()) : request, budget);
             } catch (IOException failure) {
                 int status = failure instanceof Refused refused ? refused.status : 0;
                 if (retriesLeft == 0
@@ -84,9 +109,7 @@ final class RequestSender implements AutoCloseable {
                 boolean backsOff = config.get(BACKOFF_ON).contains(status);
                 Thread.sleep((backsOff ? wait : config.get(RETRY_PERIOD)).toMillis());
                 wait = backsOff ? Collections.min(List.of(wait.multipliedBy(2), config.get(MAX_RETRY_BACKOFF))) : wait;
-                continue;
             }
-            return role == Role.OUTPUT ? List.of() : messagesOf(answer, messages);
         }
     }
 
@@ -117,12 +140,11 @@ final class RequestSender implements AutoCloseable {
             throws IOException, InterruptedException {
         Duration timeout = config.get(TIMEOUT);
         long spentMillis = isFirst ? 0 : TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+        long leftMillis = timeout.isZero() ? 0 : Math.max(1, timeout.toMillis() - spentMillis);
         try {
-            return transport.send(
-                    request,
-                    timeout.isZero() ? 0 : Math.max(1, timeout.toMillis() - spentMillis),
-                    status -> role != Role.OUTPUT && succeeds(status),
-                    budget);
+            return role == Role.STREAMING_INPUT
+                    ? transport.open(request, leftMillis, this::succeeds)
+                    : transport.send(request, leftMillis, status -> role != Role.OUTPUT && succeeds(status), budget);
         } catch (ClientTransport.Unanswered failure) {
 
             throw isFirst && hasFixedHost() ? failure : new IOException(context.describe(failure));
@@ -137,7 +159,7 @@ final class RequestSender implements AutoCloseable {
     /** The other redirects turn the request into a GET without a body, whose success would deliver nothing. */
     private boolean follows(int status) {
         return config.get(FOLLOW_REDIRECTS)
-                && (role == Role.PROCESSOR ? REDIRECTS.contains(status) : status == 307 || status == 308);
+                && (role.isOutput() ? status == 307 || status == 308 : REDIRECTS.contains(status));
     }
 
     private static HttpUrl nextUrl(HttpUrl from, String location) throws IOException {
@@ -175,7 +197,7 @@ final class RequestSender implements AutoCloseable {
         // Cut only afterwards, or half a secret would stay.
         String body =
                 SecretEchoes.remove(request, new String(answer.body(), UTF_8)).replace("\n", "");
-        String advice = role != Role.PROCESSOR && status >= 301 && status <= 303
+        String advice = role.isOutput() && status >= 301 && status <= 303
                 ? " (an output follows only 307 and 308, which keep the body; correct the url, or list " + status
                         + " in successful_on if the server has stored the message)"
                 : "";
@@ -190,7 +212,7 @@ final class RequestSender implements AutoCloseable {
                                 body.substring(0, Math.min(body.length(), QUOTED_BODY_CHARS)),
                                 advice));
         boolean isOutage = status == 503
-                && role != Role.PROCESSOR
+                && role.isOutput()
                 && isFirst
                 && hasFixedHost()
                 && !config.get(DROP_ON).contains(status)
@@ -219,7 +241,7 @@ final class RequestSender implements AutoCloseable {
         return messages;
     }
 
-    private Map<String, Object> metadataOf(Answer answer) {
+    Map<String, Object> metadataOf(Answer answer) {
         Map<String, Object> metadata = new LinkedHashMap<>();
         for (String name : answer.headers().getFieldNamesCollection()) {
             String lowerCase = name.toLowerCase(Locale.ROOT);
@@ -234,7 +256,7 @@ final class RequestSender implements AutoCloseable {
         return metadata;
     }
 
-    private static Message withMore(Message message, Map<String, Object> metadata) {
+    static Message withMore(Message message, Map<String, Object> metadata) {
         Map<String, Object> all = new LinkedHashMap<>(message.metadata());
         all.putAll(metadata);
         return message.withMetadata(Collections.unmodifiableMap(all));

@@ -21,15 +21,22 @@ final class ExactlyOnce {
     private static final String NEEDS =
             "exactly_once needs the pipeline's only input to read from Kafka, as a member of a consumer_group";
 
+    private final boolean hasWindows;
     private @Nullable Map<String, Object> producer;
     private boolean hasInput;
 
+    private ExactlyOnce(boolean hasWindows) {
+        this.hasWindows = hasWindows;
+    }
+
     static ExactlyOnce of(Context context) {
-        return context.shared(ExactlyOnce.class, ExactlyOnce::new);
+        return context.shared(ExactlyOnce.class, () -> new ExactlyOnce(context.hasWindows()));
     }
 
     /** All such outputs write through one producer. */
     void addOutput(Map<String, Object> properties) {
+        FieldList.require(
+                !hasWindows, "exactly_once cannot follow a system_window, whose records outlast a transaction");
         if (producer != null) {
             Set<String> differing = new TreeSet<>(producer.keySet());
             differing.addAll(properties.keySet());

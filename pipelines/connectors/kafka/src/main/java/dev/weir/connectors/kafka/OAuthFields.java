@@ -2,6 +2,7 @@ package dev.weir.connectors.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.connectors.oauth.OAuth2Fields;
 import dev.weir.oauth.BearerLogin;
 import dev.weir.oauth.TokenEndpoint;
 import dev.weir.oauth.TokenSource;
@@ -13,11 +14,9 @@ import dev.weir.pipeline.api.Resource;
 import dev.weir.pipeline.api.Secret;
 import dev.weir.pipeline.api.Type;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The part of Benthos's {@code sasl} field that says where OAUTHBEARER's tokens come from. */
 final class OAuthFields {
@@ -27,19 +26,6 @@ final class OAuthFields {
                 return extensions;
             });
     private static final String EXTENSIONS_DOC = "SASL extensions to send with each token.";
-
-    private static final Field<Boolean> ENABLED =
-            Field.withDefault("enabled", Type.bool(), "false", "Whether to use it.");
-    private static final Field<String> CLIENT_KEY =
-            Field.withDefault("client_key", Type.string(), "", "The client's id.");
-    private static final Field<Secret> CLIENT_SECRET =
-            Field.withDefault("client_secret", Type.secret(), "", "Its secret.");
-    private static final Field<String> TOKEN_URL =
-            Field.withDefault("token_url", Type.string(), "", "The provider's token endpoint.");
-    private static final Field<List<String>> SCOPES =
-            Field.withDefault("scopes", Type.listOf(Type.string()), "[]", "The scopes to ask for.");
-    private static final Field<Map<String, List<String>>> ENDPOINT_PARAMS = Field.withDefault(
-            "endpoint_params", Type.mapOf(Type.listOf(Type.string())), "{}", "More parameters, such as `audience`.");
 
     private final Field<Secret> token;
     private final Field<Optional<Resource<Cache>>> tokenCache;
@@ -57,8 +43,7 @@ final class OAuthFields {
         tokenKey = fields.optional(sarama, "token_key", Type.string(), "The token's key in that cache.");
         extensions = fields.optional(!sarama, "extensions", EXTENSIONS, EXTENSIONS_DOC);
         FieldList grant = new FieldList();
-        Stream.of(ENABLED, CLIENT_KEY, CLIENT_SECRET, TOKEN_URL, SCOPES, ENDPOINT_PARAMS)
-                .forEach(grant::add);
+        OAuth2Fields.ALL.forEach(grant::add);
         extensionsInOauth2 = grant.optional(sarama, "extensions", EXTENSIONS, EXTENSIONS_DOC);
         oauth2 = fields.add(
                 "oauth2",
@@ -68,7 +53,7 @@ final class OAuthFields {
     }
 
     boolean namesASource(Config sasl) {
-        return sasl.get(oauth2).get(ENABLED)
+        return OAuth2Fields.isEnabled(sasl.get(oauth2))
                 || FieldList.find(sasl, tokenCache).isPresent()
                 || !sasl.get(token).reveal().isEmpty();
     }
@@ -80,8 +65,8 @@ final class OAuthFields {
         Map<String, String> sent = FieldList.find(sasl, extensions)
                 .or(() -> FieldList.find(grant, extensionsInOauth2))
                 .orElse(Map.of());
-        if (grant.get(ENABLED)) {
-            TokenEndpoint endpoint = endpointOf(grant);
+        if (OAuth2Fields.isEnabled(grant)) {
+            TokenEndpoint endpoint = OAuth2Fields.endpointOf(grant);
             return context -> new BearerLogin(endpoint.tokens(), sent);
         }
         Optional<Resource<Cache>> cache = FieldList.find(sasl, tokenCache);
@@ -91,20 +76,6 @@ final class OAuthFields {
             return context -> new BearerLogin(tokensIn(context.resource(cache.get()), key), sent);
         }
         return context -> new BearerLogin(TokenSource.of(sasl.get(token).reveal()), sent);
-    }
-
-    private static TokenEndpoint endpointOf(Config grant) {
-        FieldList.require(!grant.get(CLIENT_KEY).isEmpty(), "oauth2 needs client_key");
-        try {
-            return new TokenEndpoint(
-                    grant.get(TOKEN_URL),
-                    grant.get(CLIENT_KEY),
-                    grant.get(CLIENT_SECRET).reveal(),
-                    grant.get(SCOPES),
-                    grant.get(ENDPOINT_PARAMS));
-        } catch (IllegalArgumentException badUrl) {
-            throw new IllegalArgumentException("oauth2.token_url " + badUrl.getMessage(), badUrl);
-        }
     }
 
     private static TokenSource tokensIn(Cache cache, String key) {

@@ -36,6 +36,7 @@ final class OutputFields {
     private final Field<Optional<MetadataFilter>> metadata;
     private final Field<Optional<Map<String, String>>> staticHeaders;
     private final Field<Optional<Mapping>> tracingMap;
+    private final Field<Optional<Mapping>> tombstone;
     private final Field<Boolean> hashesKeys = Field.withDefault(
             "keys", Type.bool(), "false", "Whether records that have a key go where `murmur2_hash` puts them.");
     private final Field<Optional<Config>> uniformBytes;
@@ -119,6 +120,11 @@ final class OutputFields {
                 "inject_tracing_map",
                 Type.mapping(),
                 "Changes each message before it is sent. Weir has no tracer, so `this` is an empty object.");
+        tombstone = fields.optional(
+                true,
+                "tombstone",
+                Type.mapping(),
+                "A query. If it is true the record has a null value, which deletes its key from a compacted topic. A tombstone that was read from Kafka stays one until a processor sets its content.");
         fields.tuning("rack_id");
         if (dialect == KafkaDialect.KAFKA) {
             fields.add(
@@ -157,7 +163,8 @@ final class OutputFields {
                 config.get(timestampSeconds),
                 config.get(metadata),
                 FieldList.find(config, staticHeaders).orElse(Map.of()),
-                config.get(tracingMap));
+                config.get(tracingMap),
+                config.get(tombstone));
         BatchPolicy batching = config.get(BatchPolicy.FIELD);
         OutputPolicy policy = OutputPolicy.of(OutputPolicy.Order.KEPT)
                 .withMaxInFlight(config.get(maxInFlight))

@@ -26,7 +26,8 @@ record RecordTemplate(
         Optional<Interpolation> timestampSeconds,
         Optional<MetadataFilter> sendsAsHeader,
         Map<String, String> staticHeaders,
-        Optional<Mapping> tracingMap) {
+        Optional<Mapping> tracingMap,
+        Optional<Mapping> tombstone) {
     private static final List<Message> NO_SPAN = List.of(Message.of("{}"));
 
     /** Throws {@link IllegalArgumentException} if a field cannot be computed. */
@@ -40,7 +41,10 @@ record RecordTemplate(
                 chosen == null ? null : Math.toIntExact(chosen),
                 seconds == null ? number("timestamp_ms", timestampMillis, batch, index) : Long.valueOf(seconds * 1000),
                 keyBytes == null || keyBytes.length == 0 ? null : keyBytes,
-                message.bytes() == RecordView.TOMBSTONE ? null : message.bytes(),
+                message.bytes() == RecordView.TOMBSTONE
+                                || (tombstone.isPresent() && tombstone.get().check(batch, index))
+                        ? null
+                        : message.bytes(),
                 headers(message));
     }
 

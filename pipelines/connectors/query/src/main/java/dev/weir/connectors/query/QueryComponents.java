@@ -5,15 +5,16 @@ import dev.weir.pipeline.api.ComponentProvider;
 import java.util.List;
 import java.util.Set;
 
-/** Declares {@code jq} and {@code jmespath}. */
+/** Declares the processors that pick values out of JSON and text. */
 public final class QueryComponents implements ComponentProvider {
     @Override
     public boolean mayDeclare(String name) {
-        return Set.of("jq", "jmespath").contains(name);
+        return Set.of("jq", "jmespath", "grok", "parse_log").contains(name);
     }
 
     @Override
     public List<Component> components() {
-        return List.of(JqProcessor.COMPONENT, JmesPathProcessor.COMPONENT);
+        return List.of(
+                JqProcessor.COMPONENT, JmesPathProcessor.COMPONENT, GrokProcessor.COMPONENT, SyslogParser.COMPONENT);
     }
 }

@@ -1,0 +1,5 @@
+/** The {@code socket} and {@code socket_server} components. */
+@NullMarked
+package dev.weir.connectors.socket;
+
+import org.jspecify.annotations.NullMarked;

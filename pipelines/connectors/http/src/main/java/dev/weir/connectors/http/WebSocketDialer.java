@@ -1,0 +1,85 @@
+package dev.weir.connectors.http;
+
+import dev.weir.connectors.tls.TlsBlock;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Type;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
+
+/** Opens the connections of a {@code websocket} input or output. */
+final class WebSocketDialer {
+    private static final Field<HttpUrl> URL =
+            Field.required("url", Type.string().convert(WebSocketDialer::urlOf), "A `ws://` or `wss://` URL.");
+    private static final Field<Map<String, String>> HEADERS =
+            Field.withDefault("headers", Type.mapOf(Type.string()), "{}", "Headers of the opening request.");
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    private final Config config;
+    private final HttpClient client;
+
+    WebSocketDialer(Config config) throws IOException {
+        this.config = config;
+        HttpClient.Builder builder = HttpClient.newBuilder();
+        config.get(TlsBlock.FIELD).contextIfEnabled().ifPresent(builder::sslContext);
+        config.get(ClientFields.PROXY_URL)
+                .ifPresent(proxy -> builder.proxy(
+                        ProxySelector.of(InetSocketAddress.createUnresolved(proxy.host(), proxy.port()))));
+        client = builder.build();
+    }
+
+    static Type<Config> with(Field<?>... own) {
+        List<Field<?>> fields =
+                new ArrayList<>(List.of(URL, HEADERS, ClientFields.PROXY_URL, ClientFields.BASIC_AUTH, TlsBlock.FIELD));
+        fields.addAll(List.of(own));
+        Stream.of("oauth", "jwt").forEach(name -> fields.add(Field.unsupported(name, "Set an Authorization header.")));
+        return Type.block(fields);
+    }
+
+    private static HttpUrl urlOf(String url) {
+        if (!url.matches("(?is)wss?://.*")) {
+            throw new IllegalArgumentException("the URL must start with ws:// or wss://");
+        }
+        return HttpUrl.parse("http" + url.substring("ws".length()));
+    }
+
+    /** Without the parts of the URL that may hold a secret. */
+    String address() {
+        return config.get(URL).origin().replaceFirst("http", "ws");
+    }
+
+    WebSocket open(WebSocket.Listener listener) throws ConnectException, InterruptedException {
+        WebSocket.Builder builder = client.newWebSocketBuilder().connectTimeout(TIMEOUT);
+        config.get(HEADERS).forEach(builder::header);
+        config.get(ClientFields.BASIC_AUTH)
+                .or(config.get(URL)::userInfo)
+                .ifPresent(user -> builder.header("Authorization", ClientRequest.basic(user)));
+        CompletableFuture<WebSocket> opening =
+                builder.buildAsync(URI.create(address() + config.get(URL).target()), listener);
+        try {
+            return opening.get();
+        } catch (InterruptedException stopping) {
+            var unused = opening.thenAccept(WebSocket::abort);
+            throw stopping;
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof WebSocketHandshakeException refused) {
+                throw new ConnectException(address() + " refused the connection, with status "
+                        + refused.getResponse().statusCode());
+            }
+            throw (ConnectException) new ConnectException(address() + " cannot be reached").initCause(e.getCause());
+        }
+    }
+}

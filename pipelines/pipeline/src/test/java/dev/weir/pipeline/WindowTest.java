@@ -1,0 +1,177 @@
+package dev.weir.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.pipeline.api.Checkpoint;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+/** A record's time is as many seconds after the start of the simulation as its offset says, less {@code back}. */
+class WindowTest {
+    private static Simulation simulation(long seed, long back, String window, String more) {
+        return new Simulation(seed, """
+                input: {source: {checkpoint_limit: 8}}
+                buffer: {system_window: {timestamp_mapping: 'root = @offset + %d', %s}}
+                output: {sink: {}}
+                %s""".formatted(Simulation.START.getEpochSecond() - back, window, more));
+    }
+
+    private static List<String> windowsOf(Simulation simulation) {
+        return simulation.sink().batches.stream()
+                .map(batch -> batch.get(0)
+                                .metadata()
+                                .get("window_end_timestamp")
+                                .toString()
+                                .substring(11) + " " + batch.size())
+                .toList();
+    }
+
+    @Test
+    void aWindowIsWrittenWhenTheClockPassesItsEndAndNothingIsAcknowledgedBefore() {
+        Simulation simulation = simulation(1, 0, "size: 1m, allowed_lateness: 10s", "");
+        FakePartition partition = simulation.partition(150, 7);
+
+        simulation.runFor(Duration.ofSeconds(69));
+        assertThat(windowsOf(simulation)).containsExactly("00:00:00Z 1");
+        assertThat(simulation.await(partition.handle.checkpoint()).acknowledgedThrough())
+                .contains(0);
+
+        simulation.runFor(Duration.ofSeconds(2));
+        assertThat(windowsOf(simulation)).containsExactly("00:00:00Z 1", "00:01:00Z 60");
+        assertThat(simulation.await(partition.handle.checkpoint()).acknowledgedThrough())
+                .contains(60);
+        assertThat(simulation.engine.isStalled()).isFalse();
+    }
+
+    @Test
+    void aRecordInSlidingWindowsIsAcknowledgedWithTheLastOfThem() {
+        Simulation simulation = simulation(1, -1, "size: 30s, slide: 10s, offset: 5s", "");
+        FakePartition partition = simulation.partition(20, 3);
+
+        simulation.runFor(Duration.ofSeconds(24));
+        assertThat(simulation.await(partition.handle.checkpoint()).acknowledgedThrough())
+                .isEmpty();
+        simulation.runFor(Duration.ofSeconds(2));
+        assertThat(simulation.await(partition.handle.checkpoint()).acknowledgedThrough())
+                .contains(4);
+        simulation.runToEnd();
+        assertThat(windowsOf(simulation))
+                .containsExactly("00:00:05Z 5", "00:00:15Z 15", "00:00:25Z 20", "00:00:35Z 15", "00:00:45Z 5");
+    }
+
+    @Property(tries = 30)
+    void aBacklogGivesWholeWindowsInOrderThroughRefusals(@ForAll long seed) {
+        Simulation simulation = simulation(seed, 86_399, "size: 1m", "pipeline: {processors: [wait: 5ms]}");
+        simulation.sink().refusesBatch = batch -> simulation.random.nextInt(4) == 0;
+        simulation.partition(600, 5);
+        simulation.partition(600, 0);
+
+        simulation.runFor(Duration.ofMinutes(5));
+
+        assertThat(simulation.sink().batchSizes()).hasSize(10).containsOnly(120);
+        simulation.sink().assertInOrderOf(Sample::partition);
+        simulation.runToEnd();
+    }
+
+    @Test
+    void aRevokedPartitionLeavesItsOpenWindowToItsNextReader() {
+        Simulation simulation = simulation(1, -1, "size: 1m", "");
+        FakePartition revoked = simulation.partition(100, 5);
+        simulation.partition(100, 5);
+        simulation.runFor(Duration.ofSeconds(70));
+
+        Checkpoint<Integer> last = simulation.await(revoked.revoke(Duration.ofSeconds(20)));
+
+        assertThat(simulation.now()).isLessThan(Duration.ofSeconds(71));
+        assertThat(last.acknowledgedThrough()).contains(59);
+        assertThat(last.pending()).hasSize(40);
+        assertThat(last.cutShort()).isFalse();
+        simulation.runFor(Duration.ofMinutes(1));
+        assertThat(windowsOf(simulation)).containsExactly("00:01:00Z 120", "00:02:00Z 40");
+    }
+
+    @Test
+    void aShutdownWritesNoHalfWindowOfRecordsThatAreReadAgain() {
+        Simulation simulation = simulation(1, -1, "size: 1h", "");
+        simulation.partition(100, 5);
+        simulation.runFor(Duration.ofSeconds(1));
+
+        simulation.engine.stop(Duration.ofSeconds(20));
+
+        assertThat(simulation.await(simulation.engine.stopped()))
+                .as("records given up")
+                .isZero();
+        assertThat(simulation.sink().batches).isEmpty();
+        assertThat(simulation.scheduler.budget().used()).isZero();
+    }
+
+    @Property(tries = 20)
+    void aWindowThatOutgrowsTheBudgetIsWrittenInParts(@ForAll long seed) {
+        Simulation simulation = simulation(seed, -1, "size: 1h, slide: 30m", "pipeline: {max_bytes: 100KB}");
+        simulation.partition(1500, 5);
+        simulation.runFor(Duration.ofSeconds(10));
+        assertThat(simulation.counter("batch_created", Map.of("mechanism", "budget")))
+                .isPositive();
+
+        simulation.runToEnd();
+
+        assertThat(simulation.sink().written.stream()
+                        .collect(Collectors.groupingBy(Sample::offset, Collectors.counting())))
+                .hasSize(1500)
+                .allSatisfy((offset, windows) -> assertThat(windows).isEqualTo(2));
+    }
+
+    @Test
+    void aMessageWithoutATimeIsWithheldAndSpoilsNoWindow() {
+        Simulation simulation = new Simulation(1, """
+                input: {source: {}}
+                buffer: {system_window: {size: 1m, timestamp_mapping: 'root = if @offset == 3 { "soon" } else { 1893456001 }'}}
+                output: {sink: {}}""");
+        FakePartition partition = simulation.partition(10, 0);
+
+        simulation.runFor(Duration.ofSeconds(61));
+
+        assertThat(simulation.sink().batchSizes()).containsExactly(9);
+        assertThat(simulation.await(partition.handle.checkpoint()).pending()).containsExactly(3);
+        assertThat(simulation.lastError()).contains("timestamp_mapping");
+    }
+
+    @Test
+    void aMemoryBufferBatchesAndAcknowledgesNothingEarly() {
+        Simulation simulation = new Simulation(1, """
+                input: {source: {}}
+                buffer: {memory: {limit: 1000000, batch_policy: {enabled: true, count: 10}}}
+                output: {sink: {}}""");
+        simulation.sink().isDown = true;
+        FakePartition partition = simulation.partition(30, 0);
+        simulation.runFor(Duration.ofSeconds(5));
+        assertThat(simulation.await(partition.handle.checkpoint()).acknowledgedThrough())
+                .isEmpty();
+        assertThat(simulation.scheduler.budget().limit()).isEqualTo(1_000_000);
+
+        simulation.sink().isDown = false;
+        simulation.runToEnd();
+
+        assertThat(simulation.sink().batchSizes()).containsExactly(10, 10, 10);
+    }
+
+    @Test
+    void readUntilLeavesWhatFollowsItsLastMessageWithTheSource() {
+        Simulation simulation = new Simulation(1, """
+                input: {read_until: {check: '@offset == 41', input: {source: {}, processors: [wait: 1ms]}}}
+                output: {sink: {}}""");
+        FakePartition partition = simulation.partition(500, 0);
+        simulation.runFor(Duration.ofSeconds(5));
+
+        Checkpoint<Integer> last = simulation.await(partition.revoke(Duration.ofSeconds(5)));
+
+        assertThat(simulation.sink().written).hasSize(42);
+        assertThat(last.acknowledgedThrough()).contains(41);
+        assertThat(last.pending()).hasSize(500 - 42);
+    }
+}
