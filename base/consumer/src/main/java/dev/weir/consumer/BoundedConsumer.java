@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.StreamSupport;
+import org.apache.kafka.clients.ClientRequest;
 import org.apache.kafka.clients.KafkaClient;
 import org.apache.kafka.clients.RequestCompletionHandler;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -77,19 +78,35 @@ public final class BoundedConsumer<K, V> extends KafkaConsumer<K, V> {
 
     private KafkaClient boundingFetches(KafkaClient client) {
         return Proxies.of(KafkaClient.class, (method, arguments) -> {
-            if (method.getName().equals("newClientRequest")
-                    && arguments[1] instanceof FetchRequest.Builder request
-                    && arguments[arguments.length - 1] instanceof RequestCompletionHandler handler) {
-                request.fetchData().forEach((partition, data) -> topicNames.put(data.topicId, partition.topic()));
-                arguments[arguments.length - 1] = (RequestCompletionHandler) response -> {
-                    if (response.responseBody() instanceof FetchResponse fetched) {
-                        fetched.data().responses().forEach(this::bound);
-                    }
-                    handler.onComplete(response);
-                };
+            // Not before it is sent: the consumer casts the handler of a request that it gives up while that is still
+            // waiting.
+            if (method.getName().equals("send")
+                    && arguments[0] instanceof ClientRequest request
+                    && request.requestBuilder() instanceof FetchRequest.Builder fetch) {
+                fetch.fetchData().forEach((partition, data) -> topicNames.put(data.topicId, partition.topic()));
+                arguments[0] = withBoundedResponse(request);
             }
             return Proxies.forward(client, method, arguments);
         });
+    }
+
+    private ClientRequest withBoundedResponse(ClientRequest request) {
+        RequestCompletionHandler handler = response -> {
+            if (response.responseBody() instanceof FetchResponse fetched) {
+                fetched.data().responses().forEach(this::bound);
+            }
+            request.callback().onComplete(response);
+        };
+        return new ClientRequest(
+                request.destination(),
+                request.requestBuilder(),
+                request.correlationId(),
+                request.makeHeader(request.requestBuilder().latestAllowedVersion())
+                        .clientId(),
+                request.createdTimeMs(),
+                request.expectResponse(),
+                request.requestTimeoutMs(),
+                handler);
     }
 
     private void bound(FetchResponseData.FetchableTopicResponse topic) {
