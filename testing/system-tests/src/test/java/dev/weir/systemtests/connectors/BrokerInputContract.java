@@ -46,6 +46,11 @@ abstract class BrokerInputContract extends InputContract {
         return pipeline;
     }
 
+    @Override
+    final void assertNamesTheRefusedLogin(String failure) {
+        assertThat(failure).containsAnyOf("Authorization Violation", "Not authorized", "ACCESS_REFUSED", "WRONGPASS");
+    }
+
     @Test
     final void overTlsItTrustsOnlyTheRightAuthorityAndName() throws Exception {
         create();

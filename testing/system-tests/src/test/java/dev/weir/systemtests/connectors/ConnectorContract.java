@@ -58,6 +58,9 @@ public abstract class ConnectorContract extends ConnectorFixture {
         assertThat(liveHeapBytes() - bytesBefore).as("growth of the heap").isLessThan((long) FLOOD * LARGE_BYTES / 2);
     }
 
+    /** For components whose server has known words for it. */
+    void assertNamesTheRefusedLogin(String failure) {}
+
     final void assertFailsWithoutShowingTheSecret(String yaml, Pipeline pipeline) {
         assertThat(yaml).contains(WRONG_SECRET);
         await(
@@ -65,6 +68,7 @@ public abstract class ConnectorContract extends ConnectorFixture {
                 () -> pipeline.ended().getNow(Optional.empty()).isPresent()
                         || (pipeline.status().lastFailure().isPresent() && log().contains("WARN pipeline")));
         String status = pipeline.status().toString();
+        assertNamesTheRefusedLogin(status);
         pipeline.close();
         assertThat(status + pipeline.ended().join() + log()).doesNotContain(WRONG_SECRET);
     }

@@ -16,6 +16,8 @@ import io.nats.client.api.ConsumerInfo;
 import io.nats.client.api.StreamConfiguration;
 import io.nats.client.impl.Headers;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -134,6 +136,29 @@ class NatsInterop {
                     .containsEntry("nats_subject", name)
                     .containsEntry("Colour", "red")
                     .containsKey("nats_reply_subject");
+        }
+
+        @Test
+        void headersThatAreNotAsciiKeepTheirText() throws IOException {
+            startReady(input(), "");
+            String city = "Köln 100%+" + "ö".repeat(50_000);
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+                StringBuilder frames =
+                        new StringBuilder("CONNECT {\"headers\":true,\"user\":\"%s\",\"pass\":\"%s\"}\r\n"
+                                .formatted(MessagingServer.USER, MessagingServer.PASSWORD));
+                for (Sample sample : Sample.range(0, 20)) {
+                    String headers = "NATS/1.0\r\nCity: " + (sample.n() % 2 == 0 ? city : "50%25") + "\r\n\r\n";
+                    int size = headers.getBytes(UTF_8).length;
+                    frames.append("HPUB %s %d %d\r\n%s%s\r\n"
+                            .formatted(name, size, size + sample.bytes().length, headers, sample.json()));
+                }
+                socket.getOutputStream().write(frames.toString().getBytes(UTF_8));
+                awaitWritten(0, 20);
+            }
+
+            assertThat(sink.metadata.get(18))
+                    .isEqualTo(Map.of("nats_subject", name, "nats_reply_subject", "", "City", city));
+            assertThat(sink.metadata.get(19)).containsEntry("City", "50%25");
         }
 
         @Test

@@ -74,22 +74,23 @@ final class AmqpOutput implements Output {
         long deadlineNanos = System.nanoTime() + (timeout.isZero() ? Long.MAX_VALUE / 2 : timeout.toNanos());
         ConfirmingChannel channel = take();
         try {
-            PipelinedWrites.untilFailure(batch.size(), index -> {
-                        AmqpMessages.Publication publication = AmqpMessages.publicationOf(config, batch, index);
-                        return new Sent(publication, channel.publish(publication));
-                    })
-                    .confirm(sent -> {
-                        Optional<Exception> failure = await(channel, sent.failure(), deadlineNanos);
-                        if (failure.isPresent()
-                                && batch.size() > 1
-                                && !channel.isOpen()
-                                && channel.session.connection().isOpen()) {
-                            failure = publishAlone(sent.publication(), deadlineNanos);
-                        }
-                        if (failure.isPresent()) {
-                            throw channel.session.explain(failure.get());
-                        }
-                    });
+            PipelinedWrites.Prefix<Sent> sent = PipelinedWrites.untilFailure(batch.size(), index -> {
+                AmqpMessages.Publication publication = AmqpMessages.publicationOf(config, batch, index);
+                return new Sent(publication, channel.publish(publication));
+            });
+            sent.confirm(message -> {
+                Optional<Exception> failure = await(channel, message.failure(), deadlineNanos);
+                if (failure.isPresent()
+                        && batch.size() > 1
+                        && !channel.isOpen()
+                        && channel.session.connection().isOpen()) {
+                    // No two of a batch have one key, so their order does not matter.
+                    failure = publishAlone(message.publication(), deadlineNanos);
+                }
+                if (failure.isPresent()) {
+                    throw channel.session.explain(failure.get());
+                }
+            });
         } finally {
             idle.push(channel);
         }

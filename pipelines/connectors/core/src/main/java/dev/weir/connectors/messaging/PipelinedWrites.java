@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** For outputs that send a whole batch before they wait for the server's answers, so that it takes one round trip. */
 public final class PipelinedWrites {
@@ -23,16 +24,17 @@ public final class PipelinedWrites {
     }
 
     /** Waits until the server has a message, and throws if it refused it. */
-    public interface Confirmation<T> {
+    public interface Confirmation<T extends @Nullable Object> {
         void await(T sent) throws Exception;
     }
 
     /** What was done for the messages at the start of a batch, and why it was not done for the next. */
-    public record Prefix<T>(List<T> results, Optional<Exception> stop) {
-        /** Waits for each, and throws unless the whole batch is written. */
+    public record Prefix<T extends @Nullable Object>(List<T> results, Optional<Exception> stop) {
+        /** Waits for each, the last first, and throws unless the whole batch is written. */
         public void confirm(Confirmation<T> confirmation) throws PartialWriteException, InterruptedException {
             Map<Integer, Exception> failures = new TreeMap<>();
-            for (int index = 0; index < results.size(); index++) {
+            // Answers come in order, so from the end this thread is woken once and not for each.
+            for (int index = results.size() - 1; index >= 0; index--) {
                 try {
                     confirmation.await(results.get(index));
                 } catch (InterruptedException e) {

@@ -76,7 +76,7 @@ final class MqttFields {
             "write_timeout",
             Type.duration(),
             "3s",
-            "How long to wait for each confirmation, where a `fallback` or the like can act on its absence.");
+            "How long to wait for a batch's confirmations, where a `fallback` or the like can act on their absence.");
     static final Field<Optional<Interpolation>> RETAINED_INTERPOLATED = Field.optional(
             "retained_interpolated",
             Type.interpolation(),

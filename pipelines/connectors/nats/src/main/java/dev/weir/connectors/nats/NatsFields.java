@@ -84,8 +84,13 @@ final class NatsFields {
             "1024",
             "For a new consumer: how many messages may be unacknowledged.");
 
-    static final Field<Interpolation> TARGET =
-            Field.required("subject", Type.interpolation(), "The subject to publish to.");
+    static final Field<Interpolation> TARGET = Field.required(
+            "subject",
+            Type.interpolation().convert(subject -> {
+                var unused = subject.constant().map(NatsFields::checkedSubject);
+                return subject;
+            }),
+            "The subject to publish to.");
     static final Field<Map<String, Interpolation>> HEADERS =
             Field.withDefault("headers", Type.mapOf(Type.interpolation()), "{}", "Headers to add. They must be ASCII.");
     static final Field<Optional<MetadataFilter>> METADATA = Field.withDefault(

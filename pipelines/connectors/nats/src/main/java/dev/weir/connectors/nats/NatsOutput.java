@@ -1,5 +1,6 @@
 package dev.weir.connectors.nats;
 
+import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Json;
 import dev.weir.connectors.messaging.PipelinedWrites;
 import dev.weir.connectors.messaging.ServerUrl;
@@ -32,6 +33,8 @@ final class NatsOutput implements Output {
     private final Config config;
     private final Context context;
     private final boolean jetStream;
+    private final Interpolation subject;
+    private final boolean hasHeaders;
     private final AtomicReference<@Nullable NatsSession> session = new AtomicReference<>();
 
     private record Request(String subject, CompletableFuture<io.nats.client.Message> answer) {}
@@ -40,6 +43,9 @@ final class NatsOutput implements Output {
         this.config = config;
         this.context = context;
         this.jetStream = jetStream;
+        this.subject = config.get(NatsFields.TARGET);
+        this.hasHeaders = !config.get(NatsFields.HEADERS).isEmpty()
+                || config.get(NatsFields.METADATA).isPresent();
     }
 
     static Output core(Config config, Context context) {
@@ -79,11 +85,11 @@ final class NatsOutput implements Output {
         current.checkOpen();
         if (jetStream) {
             PipelinedWrites.untilFailure(batch.size(), index -> {
-                        String subject = subjectOf(batch, index);
+                        String target = subjectOf(batch, index);
                         return new Request(
-                                subject,
+                                target,
                                 current.connection.requestWithTimeout(
-                                        subject,
+                                        target,
                                         headersOf(batch, index),
                                         batch.get(index).bytes(),
                                         ANSWER_TIME));
@@ -126,12 +132,13 @@ final class NatsOutput implements Output {
     }
 
     private String subjectOf(List<Message> batch, int index) {
-        return NatsFields.checkedSubject(config.get(NatsFields.TARGET).text(batch, index));
+        return subject.constant().isPresent()
+                ? subject.text(batch, index)
+                : NatsFields.checkedSubject(subject.text(batch, index));
     }
 
     private @Nullable Headers headersOf(List<Message> batch, int index) {
-        if (config.get(NatsFields.HEADERS).isEmpty()
-                && config.get(NatsFields.METADATA).isEmpty()) {
+        if (!hasHeaders) {
             return null;
         }
         Headers headers = new Headers();

@@ -58,6 +58,14 @@ final class NatsSession implements AutoCloseable {
         }
 
         @Override
+        public void errorOccurred(Connection connection, String error) {
+            // A refused login would otherwise be reported as the timeout that follows it.
+            if (connection.getStatus() != Connection.Status.CONNECTED) {
+                failure.complete(new IOException(error));
+            }
+        }
+
+        @Override
         public void exceptionOccurred(Connection connection, Exception exception) {
             failure.complete(exception);
         }
@@ -76,6 +84,7 @@ final class NatsSession implements AutoCloseable {
                 // The other modes check a certificate against the address, and not against the name.
                 .hostnameResolveMode(Options.HostnameResolveMode.HappyEyeballs)
                 .connectionName(context.logger().getName())
+                .dataPortType(HeaderEscapingPort.class.getName())
                 .noReconnect()
                 .reportNoResponders()
                 .supportUTF8Subjects()
@@ -109,7 +118,11 @@ final class NatsSession implements AutoCloseable {
     /** The first value of each header, after the metadata that is there. */
     static Message messageOf(io.nats.client.Message received, Map<String, Object> metadata) {
         Headers headers = received.getHeaders();
-        if (headers != null) {
+        if (headers != null && headers.containsKey(HeaderEscapingPort.MARK)) {
+            headers.forEach((name, values) ->
+                    metadata.put(HeaderEscapingPort.unescape(name), HeaderEscapingPort.unescape(values.get(0))));
+            metadata.remove(HeaderEscapingPort.MARK);
+        } else if (headers != null) {
             headers.forEach((name, values) -> metadata.put(name, values.get(0)));
         }
         return Message.of(requireNonNullElse(received.getData(), new byte[0]), metadata);

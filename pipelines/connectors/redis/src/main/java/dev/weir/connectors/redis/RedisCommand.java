@@ -1,5 +1,7 @@
 package dev.weir.connectors.redis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.bloblang.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +15,7 @@ final class RedisCommand {
 
     /** The key is not among the arguments until it is added, since commands have it in different places. */
     RedisCommand(String name, byte[] key) {
-        byte[] word = Json.toBytes(name);
+        byte[] word = name.getBytes(UTF_8);
         this.arguments = new CommandArguments(() -> word);
         this.key = key;
     }
@@ -25,7 +27,9 @@ final class RedisCommand {
 
     /** Booleans and null are written as Go's client writes them. Arrays and objects go as JSON. */
     static byte[] bytesOf(@Nullable Object value) {
-        if (value instanceof Boolean flag) {
+        if (value instanceof byte[] bytes) {
+            return bytes;
+        } else if (value instanceof Boolean flag) {
             return new byte[] {(byte) (flag ? '1' : '0')};
         } else if (value instanceof Integer number) {
             return Json.toBytes(number.toString());

@@ -9,7 +9,6 @@ import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.PartialWriteException;
 import java.io.IOException;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -64,12 +63,10 @@ final class RedisOutput implements Output {
         PipelinedWrites.Prefix<RedisCommand> encoded =
                 PipelinedWrites.untilFailure(batch.size(), index -> encoder.encode(batch, index));
         List<RedisCommand> commands = encoded.results();
-        Iterator<@Nullable Object> replies = (transactional && commands.size() > 1
-                        ? servers.transaction(commands)
-                        : servers.pipeline(commands))
-                .iterator();
-        encoded.confirm(command -> {
-            if (replies.next() instanceof IOException failure) {
+        List<@Nullable Object> replies =
+                transactional && commands.size() > 1 ? servers.transaction(commands) : servers.pipeline(commands);
+        new PipelinedWrites.Prefix<>(replies, encoded.stop()).confirm(reply -> {
+            if (reply instanceof IOException failure) {
                 throw failure;
             }
         });

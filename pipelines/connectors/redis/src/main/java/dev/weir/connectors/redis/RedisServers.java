@@ -92,25 +92,19 @@ final class RedisServers implements AutoCloseable {
     /** Sends all before it reads a reply. The reply to a command that failed is an exception, as {@link #call} would throw it. */
     List<@Nullable Object> pipeline(List<RedisCommand> commands) throws IOException {
         ConnectionProvider servers = provider();
+        if (!(servers instanceof ClusterConnectionProvider cluster)) {
+            return pipelineToOneNode(servers, commands);
+        }
         Map<Optional<HostAndPort>, List<Integer>> byNode = IntStream.range(0, commands.size())
                 .boxed()
-                .collect(Collectors.groupingBy(index -> servers instanceof ClusterConnectionProvider cluster
-                        ? Optional.ofNullable(
-                                cluster.getNode(commands.get(index).slot()))
-                        : Optional.empty()));
+                .collect(Collectors.groupingBy(index ->
+                        Optional.ofNullable(cluster.getNode(commands.get(index).slot()))));
         List<@Nullable Object> replies = new ArrayList<>(Collections.nCopies(commands.size(), null));
         for (List<Integer> indexes : byNode.values()) {
-            boolean sent = false;
-            try (Connection connection = connectionFor(servers, commands.get(indexes.get(0)))) {
-                sent = true;
-                indexes.forEach(
-                        index -> connection.sendCommand(commands.get(index).arguments()));
-                Iterator<Object> answers = connection.getMany(indexes.size()).iterator();
-                indexes.forEach(index -> replies.set(index, settled(servers, commands.get(index), answers.next())));
-            } catch (JedisException e) {
-                IOException lost = sent ? new Unanswered(lost(servers, e)) : lost(servers, e);
-                indexes.forEach(index -> replies.set(index, lost));
-            }
+            Iterator<@Nullable Object> ofNode = pipelineToOneNode(
+                            servers, indexes.stream().map(commands::get).toList())
+                    .iterator();
+            indexes.forEach(index -> replies.set(index, ofNode.next()));
         }
         return replies;
     }
@@ -170,6 +164,27 @@ final class RedisServers implements AutoCloseable {
     @Override
     public String toString() {
         return ServerUrl.addresses(urls);
+    }
+
+    private List<@Nullable Object> pipelineToOneNode(ConnectionProvider servers, List<RedisCommand> commands) {
+        List<@Nullable Object> replies = new ArrayList<>(commands.size());
+        if (commands.isEmpty()) {
+            return replies;
+        }
+        boolean sent = false;
+        try (Connection connection = connectionFor(servers, commands.get(0))) {
+            sent = true;
+            for (RedisCommand command : commands) {
+                connection.sendCommand(command.arguments());
+            }
+            for (Object reply : connection.getMany(commands.size())) {
+                replies.add(settled(servers, commands.get(replies.size()), reply));
+            }
+        } catch (JedisException e) {
+            IOException lost = sent ? new Unanswered(lost(servers, e)) : lost(servers, e);
+            replies.addAll(Collections.nCopies(commands.size() - replies.size(), lost));
+        }
+        return replies;
     }
 
     private static Connection connectionFor(ConnectionProvider servers, RedisCommand command) {
