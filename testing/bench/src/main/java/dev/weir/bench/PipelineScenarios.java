@@ -1,15 +1,19 @@
 package dev.weir.bench;
 
 import dev.weir.bench.workload.AvroRate;
+import dev.weir.bench.workload.BareClient;
 import dev.weir.bench.workload.CopyPrograms;
 import dev.weir.bench.workload.CopyWorkload;
 import dev.weir.bench.workload.MappingRate;
+import dev.weir.bench.workload.MessagingWorkload;
 import dev.weir.bench.workload.SqlInsertWorkload;
 import dev.weir.bench.workload.Workload;
 import dev.weir.harness.Program;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The rows that compare pipeline runners. Both sides of a row read and write the same kind of broker: Apache Kafka. */
 final class PipelineScenarios {
@@ -55,6 +59,15 @@ final class PipelineScenarios {
                         "sql-insert",
                         "JDBC",
                         withWeir -> new SqlInsertWorkload(withWeir, (int) Math.max(1, 300 * length))));
+    }
+
+    static List<Scenario> ofMessageBrokers(double length) {
+        return Stream.of(BareClient.Kind.values())
+                .map(kind -> inProcess(
+                        kind.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                        "Bare client",
+                        withWeir -> new MessagingWorkload(kind, withWeir, length)))
+                .toList();
     }
 
     /** The broker that each side is given is never started. */

@@ -38,7 +38,8 @@ final class Scenarios {
                         ofBrokers(length),
                         GrowthScenarios.all(length),
                         ClusterScenarios.all(length),
-                        PipelineScenarios.all(length))
+                        PipelineScenarios.all(length),
+                        PipelineScenarios.ofMessageBrokers(length))
                 .flatMap(List::stream)
                 .toList();
     }
