@@ -39,7 +39,7 @@ class PipelineProcessTest extends PipelineProcessContract {
                 .contains("dev.weir.connectors.file.StdinInput")
                 .noneMatch(
                         name -> name.matches(
-                                "dev.weir.connectors.(kafka|kinesis|s3|aws|sql)..*(?<!Components)|(software.amazon|org.postgresql|org.eclipse.jetty.client).*"));
+                                "dev.weir.connectors.(kafka|kinesis|s3|aws|sql|cdc|search|mongodb)..*(?<!Components)|(software.amazon|org.postgresql|org.mariadb|com.mongodb|org.bson|org.eclipse.jetty.client).*"));
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.weir.harness.Ports;
 import dev.weir.harness.RestartableServer;
 import dev.weir.harness.TlsIdentity;
 import dev.weir.pipeline.ComponentTester;
+import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.PartialWriteException;
@@ -127,7 +128,7 @@ class OpenSearchInterop extends OutputContract {
                         "index|e|{}\n{\"delete\":{\"_index\":\"" + name + "\",\"_id\":\"a\"}}",
                         "delete|absent|",
                         "index|f|",
-                        "update|a|{\"unknown\":1}",
+                        "update|u|{\"unknown\":1}",
                         "create|a|{\"n\":9}",
                         "other|g|{}",
                         "index|h|{\"n\":",
@@ -137,6 +138,35 @@ class OpenSearchInterop extends OutputContract {
                     assertThat(refused.failures().get(1)).hasMessageContaining("mapper_parsing_exception");
                 });
         assertThat(documents()).containsExactly("a={\"n\":1}", "d={\"n\":4}", "\"i\n={\"n\":11}");
+    }
+
+    @Test
+    void aDocumentTakesNothingAfterAMessageThatFailed() throws Exception {
+        create();
+        assertThatThrownBy(() -> write(
+                        "opensearch",
+                        urls(),
+                        "index|a|{\"n\":1}",
+                        "index|a|{\"n\":\"text\"}",
+                        "index|b|{}",
+                        "delete|a|",
+                        "index|c|x",
+                        "index|c|{}",
+                        "index|b|{\"n\":2}"))
+                .isInstanceOfSatisfying(
+                        PartialWriteException.class,
+                        refused -> assertThat(refused.failures()).containsOnlyKeys(1, 3, 4, 5));
+        assertThat(documents()).containsExactly("a={\"n\":1}", "b={\"n\":2}");
+    }
+
+    @Test
+    void anInputThatIsOrderedAsAWholeStillFillsARequest() throws Exception {
+        create();
+        Pipeline pipeline =
+                startOutput(output().replace("max_in_flight: 4", "batching: {count: 200}"), "ordering: partition");
+        send(Sample.range(0, 200));
+        assertThat(read()).isEqualTo(Sample.numbers(0, 200));
+        assertThat(pipeline.count("output_batch_sent")).isOne();
     }
 
     @Test

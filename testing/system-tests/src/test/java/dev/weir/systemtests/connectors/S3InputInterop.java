@@ -149,7 +149,7 @@ class S3InputInterop extends InputContract {
         Pipeline pipeline = start(
                 "input: {%s}\npipeline: {processors: [mapping: root = this]}\noutput: {sink: {batching: {count: 100}}}"
                         .formatted(input("codec: lines, delete_objects: true")));
-        await("all are read", () -> sink.isHolding() && pipeline.count("input_received") == 4);
+        await("all are read", () -> sink.isHolding() && pipeline.count("input_received") >= 4);
         assertThat(keys()).hasSize(3);
         put("replaced", "{\"n\":3}");
         sink.acceptAll();

@@ -90,6 +90,13 @@ final class S3Download extends InputStream {
         throw failure;
     }
 
+    /** All that is left, since it is on its way. Scanners ask for no more than this at a time. */
+    @Override
+    public int available() {
+        return (int) Math.min(
+                Integer.MAX_VALUE, Math.max(0, requireNonNullElse(object.contentLength(), 0L) - position));
+    }
+
     @Override
     public void close() throws IOException {
         if (isComplete()) {
@@ -109,6 +116,6 @@ final class S3Download extends InputStream {
     }
 
     private boolean isComplete() {
-        return position >= requireNonNullElse(object.contentLength(), 0L);
+        return available() == 0;
     }
 }

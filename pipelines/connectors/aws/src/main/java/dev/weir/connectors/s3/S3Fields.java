@@ -6,6 +6,7 @@ import dev.weir.connectors.file.Scanners;
 import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.Type;
@@ -59,8 +60,28 @@ final class S3Fields {
             Field.optional("prefix", Type.string(), "Read only the objects whose keys start with this.");
     static final Field<Boolean> DELETE_OBJECTS = Field.withDefault(
             "delete_objects", Type.bool(), "false", "Delete each object once all of it has been written.");
-    private static final Field<Void> SQS = Field.unsupported(
-            "sqs", "Without it the input lists the bucket; with delete_objects, each run reads what is new.");
+
+    /** Without a URL the rest of the block means nothing, and generated configs have it. */
+    private static final Field<Optional<Config>> SQS = Field.optional(
+            "sqs",
+            Type.block(Stream.concat(
+                            Stream.of(
+                                    Field.unsupported(
+                                            "url",
+                                            "Without SQS the input lists the bucket; with delete_objects, each run reads what is new.")),
+                            Stream.of(
+                                            "endpoint",
+                                            "key_path",
+                                            "bucket_path",
+                                            "envelope_path",
+                                            "delay_period",
+                                            "max_messages",
+                                            "wait_time_seconds",
+                                            "nack_visibility_timeout",
+                                            "zero_key_warn_interval")
+                                    .map(Field::tuning))
+                    .toList()),
+            "Notifications are unsupported.");
 
     private S3Fields() {}
 

@@ -28,7 +28,7 @@ final class CdcConnections implements AutoCloseable {
     }
 
     Connection forQueries() throws SQLException {
-        return open(dsn);
+        return open(dsn.with("socketTimeout", Long.toString(SlotReader.PATIENCE.toSeconds())));
     }
 
     Connection forReplication() throws SQLException {

@@ -53,7 +53,6 @@ final class CdcInput implements Input {
     public void run(Intake intake) throws IOException, InterruptedException, UnrecoverableException {
         try {
             Connection control = connections.forQueries();
-            control.setNetworkTimeout(Runnable::run, (int) SlotReader.PATIENCE.toMillis());
             if (!CdcConnections.column(control, "SHOW wal_level").contains("logical")) {
                 throw new IOException(dsn + " does not log changes; set wal_level = logical, and restart it");
             }
@@ -90,6 +89,10 @@ final class CdcInput implements Input {
         } else {
             context.logger().info("Creating the slot {}, which waits for the transactions that are open", slot.name());
             if (temporary) {
+                if (hadSlot) {
+                    context.logger()
+                            .warn("The temporary slot ended with its connection, so the changes since then are missed");
+                }
                 ReplicationSlot.Export export = slot.create(replication, true);
                 if (config.get(CdcFields.STREAM_SNAPSHOT)) {
                     write(new TableSnapshot(connections.forQueries(), export), slot, intake);

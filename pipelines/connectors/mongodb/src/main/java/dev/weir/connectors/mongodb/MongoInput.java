@@ -28,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Makes a message of each document of one query, and then ends. A lost cursor runs the query again from its start. */
 final class MongoInput implements Input {
     /** Or the server sends 16 MiB at a time, and drops the cursor if a slow output takes ten minutes over them. */
-    private static final int MOST_FETCHED = 100;
+    private static final int MOST_FETCHED = 1000;
+
+    private static final int FETCH_BYTES = 2 << 20;
 
     private final Config config;
     private final MongoConnection connection;
@@ -72,7 +74,7 @@ final class MongoInput implements Input {
     private void read(Intake intake) throws InterruptedException {
         int batchSize = config.get(MongoFields.BATCH_SIZE).orElse(1);
         try (MongoCursor<RawBsonDocument> cursor = results()
-                .batchSize(config.get(MongoFields.BATCH_SIZE).orElse(MOST_FETCHED))
+                .batchSize(config.get(MongoFields.BATCH_SIZE).orElseGet(this::fetchSize))
                 .cursor()) {
             while (cursor.hasNext()) {
                 List<Message> batch = new ArrayList<>();
@@ -84,6 +86,15 @@ final class MongoInput implements Input {
             }
         }
         query = null;
+    }
+
+    /** A cursor counts documents and not bytes, so the collection's first stands for the rest. */
+    private int fetchSize() {
+        RawBsonDocument first =
+                connection.collection(config.get(MongoFields.SOURCE)).find().first();
+        return first == null
+                ? MOST_FETCHED
+                : Math.min(MOST_FETCHED, 2 + FETCH_BYTES / first.getByteBuffer().remaining());
     }
 
     private MongoIterable<RawBsonDocument> results() {

@@ -29,16 +29,22 @@ record BulkActions(Config config, Updates updates) {
         }
     }
 
+    /** The index and the id. Throws {@link IllegalArgumentException} if they cannot be computed. */
+    Map<String, Object> documentOf(List<Message> batch, int index) {
+        Map<String, Object> document = new HashMap<>();
+        put(document, "_index", SearchFields.INDEX, batch, index);
+        put(document, "_id", SearchFields.ID, batch, index);
+        return document;
+    }
+
     /** Without their line breaks. Throws {@link IllegalArgumentException} if the message cannot be written. */
-    List<byte[]> linesOf(List<Message> batch, int index) {
+    List<byte[]> linesOf(Map<String, Object> document, List<Message> batch, int index) {
         String action = config.get(SearchFields.ACTION).text(batch, index);
         requireKnown(action);
         String verb = !action.equals("upsert") ? action : updates == Updates.FIELDS ? "update" : "index";
         boolean storesWhole = verb.equals("index") || verb.equals("create");
 
-        Map<String, Object> target = new HashMap<>();
-        put(target, "_index", SearchFields.INDEX, batch, index);
-        put(target, "_id", SearchFields.ID, batch, index);
+        Map<String, Object> target = new HashMap<>(document);
         put(target, "_type", SearchFields.TYPE, batch, index);
         put(target, "routing", SearchFields.ROUTING, batch, index);
         if (storesWhole) {
@@ -54,12 +60,12 @@ record BulkActions(Config config, Updates updates) {
         } else if (storesWhole && isOneLineObject(message.bytes())) {
             return List.of(head, message.bytes());
         }
-        if (!(message.structured() instanceof Map<?, ?> document)) {
+        if (!(message.structured() instanceof Map<?, ?> fields)) {
             throw new IllegalArgumentException("a document must be a JSON object");
         }
         boolean wraps = !storesWhole && updates == Updates.FIELDS;
         return List.of(
-                head, Json.write(wraps ? Map.of("doc", document, "doc_as_upsert", action.equals("upsert")) : document));
+                head, Json.write(wraps ? Map.of("doc", fields, "doc_as_upsert", action.equals("upsert")) : fields));
     }
 
     private void put(

@@ -13,12 +13,18 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Writes each batch as a bulk request, and refuses just the messages that the reply names. */
+/**
+ * Writes each batch through the bulk API, and refuses just the messages that the reply names.
+ *
+ * <p>The server may refuse one action and carry out the next. Order can be seen only within a document, so a request has
+ * one message of each document. One of each key would mean one message a request behind an input that is ordered as a whole.
+ */
 final class SearchOutput implements Output {
     private static final BatchPolicy WHATEVER_IS_WAITING = BatchPolicy.withoutWaiting(1000, 5 << 20);
 
@@ -29,6 +35,9 @@ final class SearchOutput implements Output {
     private static final int BAD_REQUEST = 400;
     private static final int FORBIDDEN = 403;
     private static final int TOO_LARGE = 413;
+
+    /** @param follows the index of the message before it for the same document, or -1 */
+    private record Pending(int index, Map<String, Object> document, int round, int follows) {}
 
     private record Item(int index, List<byte[]> lines) {}
 
@@ -47,7 +56,7 @@ final class SearchOutput implements Output {
     @Override
     public OutputPolicy policy() {
         BatchPolicy batching = config.get(BatchPolicy.FIELD);
-        return OutputPolicy.of(OutputPolicy.Order.NOT_KEPT)
+        return OutputPolicy.of(OutputPolicy.Order.KEPT)
                 .withMaxInFlight(config.get(SearchFields.MAX_IN_FLIGHT))
                 .withBatching(batching.isNone() ? WHATEVER_IS_WAITING : batching);
     }
@@ -69,16 +78,31 @@ final class SearchOutput implements Output {
     @Override
     public void write(List<Message> batch) throws InterruptedException, PartialWriteException {
         Map<Integer, Exception> failures = new TreeMap<>();
-        List<Item> items = new ArrayList<>();
+        List<List<Pending>> rounds = new ArrayList<>();
+        Map<Map<String, Object>, Pending> lastOfDocument = new HashMap<>();
         for (int index = 0; index < batch.size(); index++) {
             try {
-                items.add(new Item(index, actions.linesOf(batch, index)));
+                Map<String, Object> document = actions.documentOf(batch, index);
+                Pending earlier = document.containsKey("_id") ? lastOfDocument.get(document) : null;
+                Pending next = new Pending(
+                        index,
+                        document,
+                        earlier == null ? 0 : earlier.round() + 1,
+                        earlier == null ? -1 : earlier.index());
+                lastOfDocument.put(document, next);
+                if (next.round() == rounds.size()) {
+                    rounds.add(new ArrayList<>());
+                }
+                rounds.get(next.round()).add(next);
             } catch (IllegalArgumentException e) {
                 failures.put(index, e);
             }
         }
-        if (!items.isEmpty()) {
-            send(items, failures);
+        for (List<Pending> round : rounds) {
+            List<Item> items = itemsOf(round, batch, failures);
+            if (!items.isEmpty()) {
+                send(items, failures);
+            }
         }
         if (!failures.isEmpty()) {
             throw new PartialWriteException(failures);
@@ -88,6 +112,24 @@ final class SearchOutput implements Output {
     @Override
     public void close() {
         nodes.close();
+    }
+
+    /** A message fails with the one that it follows, so that both are tried again in their order. */
+    private List<Item> itemsOf(List<Pending> round, List<Message> batch, Map<Integer, Exception> failures) {
+        List<Item> items = new ArrayList<>();
+        for (Pending next : round) {
+            Exception earlier = failures.get(next.follows());
+            if (earlier != null) {
+                failures.put(next.index(), earlier);
+                continue;
+            }
+            try {
+                items.add(new Item(next.index(), actions.linesOf(next.document(), batch, next.index())));
+            } catch (IllegalArgumentException e) {
+                failures.put(next.index(), e);
+            }
+        }
+        return items;
     }
 
     private void send(List<Item> items, Map<Integer, Exception> failures) throws InterruptedException {

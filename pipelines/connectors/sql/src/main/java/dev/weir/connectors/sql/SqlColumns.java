@@ -22,8 +22,16 @@ final class SqlColumns {
         Object read(ResultSet row, int column) throws SQLException;
     }
 
-    private static final Reader INTEGER =
-            ofText(text -> text.length() < 19 ? (Object) Long.valueOf(text) : narrowed(new BigInteger(text)));
+    private static final Reader INTEGER = (row, column) -> {
+        long value = row.getLong(column);
+        return row.wasNull() ? null : value;
+    };
+    private static final Reader DOUBLE = (row, column) -> {
+        double value = row.getDouble(column);
+        return row.wasNull() ? null : finiteOrText(value);
+    };
+
+    /** By way of its text, or 0.1 would become 0.10000000149011612. */
     private static final Reader FLOAT = ofText(text -> finiteOrText(Double.parseDouble(text)));
 
     private SqlColumns() {}
@@ -31,23 +39,16 @@ final class SqlColumns {
     static Reader readerOf(ResultSetMetaData columns, int column, SqlPlan plan) throws SQLException {
         return switch (plan.dialect()) {
             case POSTGRES, PGX -> ofPostgres(columns.getColumnTypeName(column));
-            case MYSQL ->
-                ofMysql(
-                        columns.getColumnType(column),
-                        columns.getScale(column),
-                        plan.dsn().times());
+            case MYSQL -> ofMysql(columns, column, plan.dsn().times());
             case SQLITE -> SqlColumns::readSqlite;
         };
     }
 
     private static Reader ofPostgres(String type) {
         return switch (type) {
-            case "int2", "int4", "int8", "smallserial", "serial", "bigserial" ->
-                (row, column) -> {
-                    long value = row.getLong(column);
-                    return row.wasNull() ? null : value;
-                };
-            case "float4", "float8" -> FLOAT;
+            case "int2", "int4", "int8", "smallserial", "serial", "bigserial" -> INTEGER;
+            case "float4" -> FLOAT;
+            case "float8" -> DOUBLE;
             case "bool" -> ResultSet::getObject;
             case "bytea" -> ResultSet::getBytes;
             case "date" -> ofTime(LocalDate.class, date -> date.atStartOfDay(ZoneOffset.UTC));
@@ -57,10 +58,13 @@ final class SqlColumns {
         };
     }
 
-    private static Reader ofMysql(int type, int scale, Dsn.Times times) {
-        return switch (type) {
-            case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> INTEGER;
-            case Types.REAL, Types.FLOAT, Types.DOUBLE -> FLOAT;
+    private static Reader ofMysql(ResultSetMetaData columns, int index, Dsn.Times times) throws SQLException {
+        int scale = columns.getScale(index);
+        return switch (columns.getColumnType(index)) {
+            case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> INTEGER;
+            case Types.BIGINT -> columns.isSigned(index) ? INTEGER : ofText(text -> narrowed(new BigInteger(text)));
+            case Types.REAL, Types.FLOAT -> FLOAT;
+            case Types.DOUBLE -> DOUBLE;
             case Types.BIT, Types.BOOLEAN ->
                 (row, column) -> {
                     byte[] bits = row.getBytes(column);
