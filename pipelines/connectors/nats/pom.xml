@@ -21,6 +21,19 @@
       <groupId>io.nats</groupId>
       <artifactId>jnats</artifactId>
       <version>2.26.4</version>
+      <exclusions>
+        <!-- It has the same classes as the edition below, which Bloblang's library uses too. -->
+        <exclusion>
+          <groupId>org.bouncycastle</groupId>
+          <artifactId>bcprov-lts8on</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcprov-jdk18on</artifactId>
+      <version>1.87</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>
