@@ -30,10 +30,11 @@ public record LineScanner(String delimiter, SizeLimit limit, boolean keepsEmpty)
         int end = 0;
         long line = 1;
         for (int searched = 0; ; ) {
-            for (; searched + separator.length <= end; searched++) {
-                if (buffer[searched] == separator[0]
-                        && Arrays.equals(
-                                buffer, searched, searched + separator.length, separator, 0, separator.length)) {
+            int lastStart = end - separator.length;
+            for (searched = indexOf(separator[0], buffer, searched, lastStart);
+                    searched <= lastStart;
+                    searched = indexOf(separator[0], buffer, searched + 1, lastStart)) {
+                if (Arrays.equals(buffer, searched, searched + separator.length, separator, 0, separator.length)) {
                     emit(buffer, start, searched, line++, sink);
                     start = searched + separator.length;
                     searched = start - 1;
@@ -56,6 +57,15 @@ public record LineScanner(String delimiter, SizeLimit limit, boolean keepsEmpty)
             }
             end += read;
         }
+    }
+
+    /** Past {@code last} if it is not there. A loop of its own compiles to much quicker code. */
+    private static int indexOf(byte wanted, byte[] buffer, int from, int last) {
+        int at = from;
+        while (at <= last && buffer[at] != wanted) {
+            at++;
+        }
+        return at;
     }
 
     private void emit(byte[] buffer, int start, int end, long line, Sink sink)

@@ -17,6 +17,7 @@ import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -52,6 +53,7 @@ final class ClientTransport implements AutoCloseable {
     /** Of a body that is not used, this much is read: to quote it, and to keep the connection. */
     private static final int UNUSED_BODY_BYTES = 64 << 10;
 
+    private static final Set<String> VERBS_WITH_BODY = Set.of("POST", "PUT", "PATCH");
     private static final int MAX_HEADER_BYTES = 256 << 10;
 
     /** The callers bound the requests; this only has to be more. */
@@ -217,7 +219,7 @@ final class ClientTransport implements AutoCloseable {
                 .host(url.host())
                 .method(request.verb())
                 .headers(fields -> request.headers().forEach(fields::put));
-        boolean hasBody = request.body().length > 0 || request.verb().matches("POST|PUT|PATCH");
+        boolean hasBody = request.body().length > 0 || VERBS_WITH_BODY.contains(request.verb());
         return hasBody ? built.body(new BytesRequestContent(request.body())) : built;
     }
 

@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 record HttpUrl(String scheme, Optional<String> userInfo, String host, int port, String target) {
     private static final Pattern FORM = Pattern.compile(
             "(?is)(https?)://(?:([^/?#]*)@)?(\\[[0-9a-f:.]+]|[^/?#:]+)(?::(\\d{0,5}))?([/?][^#]*)?(?:#.*)?");
+    private static final Pattern HOST = Pattern.compile("[\\w.-]+|\\[[0-9a-f:.]+]");
     private static final Pattern ILLEGAL = Pattern.compile("[^\\w.~!$&'()*+,;=:@/?%-]|%(?!\\p{XDigit}{2})");
 
     /** Throws {@link IllegalArgumentException}. */
@@ -32,7 +33,7 @@ record HttpUrl(String scheme, Optional<String> userInfo, String host, int port, 
         String host = IDN.toASCII(parts.group(3)).toLowerCase(Locale.ROOT);
         String digits = requireNonNullElse(parts.group(4), "");
         int port = digits.isEmpty() ? usualPort(scheme) : Integer.parseInt(digits);
-        if (!host.matches("[\\w.-]+|\\[[0-9a-f:.]+]") || port < 1 || port > 65_535) {
+        if (!HOST.matcher(host).matches() || port < 1 || port > 65_535) {
             throw new IllegalArgumentException("the URL's host or port is malformed");
         }
         String target = escape(requireNonNullElse(parts.group(5), ""));

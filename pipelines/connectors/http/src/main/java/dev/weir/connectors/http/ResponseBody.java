@@ -7,16 +7,23 @@ import java.util.List;
 
 /** A body as it arrives. Unlike an array that doubles, it never takes more than twice its size. */
 final class ResponseBody {
-    private static final int BLOCK_BYTES = 64 << 10;
+
+    /** A part of this size is worth keeping as it is. */
+    private static final int UNCOPIED_BYTES = 4096;
 
     private final List<byte[]> blocks = new ArrayList<>();
     private final ByteArrayOutputStream tail = new ByteArrayOutputStream();
     private int size;
 
+    /** It may keep the array. */
     void add(byte[] bytes) {
-        tail.writeBytes(bytes);
         size += bytes.length;
-        if (tail.size() >= BLOCK_BYTES) {
+        if (tail.size() == 0 && bytes.length >= UNCOPIED_BYTES) {
+            blocks.add(bytes);
+            return;
+        }
+        tail.writeBytes(bytes);
+        if (tail.size() >= UNCOPIED_BYTES) {
             blocks.add(tail.toByteArray());
             tail.reset();
         }
@@ -27,6 +34,9 @@ final class ResponseBody {
     }
 
     byte[] join() {
+        if (blocks.size() == 1 && tail.size() == 0) {
+            return blocks.get(0);
+        }
         ByteBuffer whole = ByteBuffer.allocate(size);
         blocks.forEach(whole::put);
         return whole.put(tail.toByteArray()).array();

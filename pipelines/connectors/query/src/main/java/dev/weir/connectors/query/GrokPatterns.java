@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 /** Named patterns, and their expansion into one regular expression. */
 final class GrokPatterns {
     private static final Pattern USE = Pattern.compile("%\\{([\\w.-]+)(?::([\\w.@-]+))?(?::([\\w.-]+))?}");
+    private static final Pattern ESCAPE_CLASS_OR_GROUP = Pattern.compile("\\\\.|\\[(?:\\\\.|[^]])*]|\\((?!\\?)");
     private static final int DEEPEST = 50;
     private static final int LONGEST = 100_000;
 
@@ -47,20 +48,25 @@ final class GrokPatterns {
 
     private final Map<String, String> definitions = new HashMap<>();
 
-    /** Logstash's patterns. As in Benthos they lose their look-arounds, which cannot be matched in linear time. */
+    /** Logstash's patterns. */
     void addDefaults() {
         GrokCompiler library = GrokCompiler.newInstance();
         library.registerDefaultPatterns();
-        library.getPatternDefinitions()
-                .forEach((name, pattern) -> definitions.put(
-                        name,
-                        pattern.replaceAll("\\(\\?<?![^()]*\\)", "")
-                                .replace("(?>", "(?:")
-                                .replace(":UNWANTED}", "}")));
+        library.getPatternDefinitions().forEach((name, pattern) -> definitions.put(name, adapted(pattern)));
         // It is in a syntax of the library's own.
         definitions.remove("COMMONAPACHELOG_DATATYPED");
         definitions.putAll(MORE);
         definitions.computeIfPresent("COMMONAPACHELOG", (name, log) -> log.replace("USER:ident", "HTTPDUSER:ident"));
+    }
+
+    /** As in Benthos it loses its look-arounds, which linear time rules out. Its groups capture nothing, since each costs the matcher dearly. */
+    private static String adapted(String pattern) {
+        String plain = pattern.replaceAll("\\(\\?<?![^()]*\\)", "")
+                .replace("(?>", "(?:")
+                .replace(":UNWANTED}", "}");
+        return ESCAPE_CLASS_OR_GROUP
+                .matcher(plain)
+                .replaceAll(found -> found.group().equals("(") ? "(?:" : "$0");
     }
 
     Set<String> names() {
