@@ -11,11 +11,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A regular expression as Bloblang has them: in Go's syntax, and matched in linear time. */
 public final class Regex {
+    private record Groups(List<Map.Entry<String, Integer>> names, Optional<BacktrackingMatcher> quick) {}
+
     private final Pattern pattern;
+    private volatile @Nullable Groups groups;
 
     private Regex(Pattern pattern) {
         this.pattern = pattern;
@@ -48,18 +53,33 @@ public final class Regex {
 
     /** What each named group has taken in the first match, by name in the order of the pattern. Empty if there is no match. */
     public Optional<Map<String, String>> namedGroupsIn(String text) {
-        return matching(() -> {
-            Matcher matcher = pattern.matcher(text);
-            if (!matcher.find()) {
-                return Optional.empty();
-            }
-            Map<String, String> groups = new LinkedHashMap<>();
-            pattern.namedGroups().entrySet().stream()
-                    .sorted(Map.Entry.comparingByValue())
-                    .forEach(group ->
-                            groups.put(group.getKey(), requireNonNullElse(matcher.group(group.getValue()), "")));
-            return Optional.of(groups);
-        });
+        Groups known = groups;
+        if (known == null) {
+            known = new Groups(
+                    pattern.namedGroups().entrySet().stream()
+                            .sorted(Map.Entry.comparingByValue())
+                            .toList(),
+                    BacktrackingMatcher.of(pattern.pattern()));
+            groups = known;
+        }
+        List<Map.Entry<String, Integer>> names = known.names();
+        return known.quick()
+                .map(quick -> quick.find(text, this::find))
+                .orElseGet(() -> find(text))
+                .map(byNumber -> {
+                    Map<String, String> byName = new LinkedHashMap<>();
+                    names.forEach(
+                            name -> byName.put(name.getKey(), requireNonNullElse(byNumber.apply(name.getValue()), "")));
+                    return byName;
+                });
+    }
+
+    private Optional<IntFunction<@Nullable String>> find(String text) {
+        Matcher matcher = pattern.matcher(text);
+        return matching(matcher::find)
+                ? Optional.of(number -> matching(() -> Optional.ofNullable(matcher.group(number)))
+                        .orElse(null))
+                : Optional.empty();
     }
 
     private static <T> T matching(Supplier<T> work) {
