@@ -1,4 +1,4 @@
-# Its context is the unpacked archive. docs/operations.md has the steps.
+# Its context is the unpacked archive. docs/operating/operations.md has the steps.
 FROM eclipse-temurin:17-jre
 # The Helm chart asks Kubernetes for a pod's zone with it.
 RUN command -v curl || { apt-get update && apt-get install -y --no-install-recommends curl && rm -r /var/lib/apt/lists; }

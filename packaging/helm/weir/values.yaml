@@ -1,4 +1,4 @@
-# docs/kubernetes.md explains these.
+# docs/operating/kubernetes.md explains these.
 
 image:
   # No image is published. Build one from packaging/Dockerfile, and name it here.

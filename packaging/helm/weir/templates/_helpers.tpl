@@ -44,7 +44,7 @@ labels:
 {{- end }}
 
 {{- define "weir.container" -}}
-image: {{ printf "%s:%s" (required "Name your image in image.repository; docs/kubernetes.md says how to build it" .Values.image.repository) (.Values.image.tag | default .Chart.AppVersion) | quote }}
+image: {{ printf "%s:%s" (required "Name your image in image.repository; docs/operating/kubernetes.md says how to build it" .Values.image.repository) (.Values.image.tag | default .Chart.AppVersion) | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 resources: {{ toJson .Values.resources }}
 securityContext:

@@ -11,7 +11,7 @@
 {{- $own := list "node_id" "peers" "peer_listen" "enable_sasl" "bootstrap_user" "tls_cert_file" "tls_key_file" "peer_tls_cert_file" "peer_tls_key_file" "peer_tls_ca_file" }}
 {{- range $own }}
 {{- if hasKey $.Values.settings . }}
-{{- fail (printf "settings.%s is set by the chart; see docs/kubernetes.md" .) }}
+{{- fail (printf "settings.%s is set by the chart; see docs/operating/kubernetes.md" .) }}
 {{- end }}
 {{- end }}
 {{- if and .Values.rack.enabled (hasKey .Values.settings "rack") }}

@@ -20,7 +20,7 @@ public final class ConsoleSettings {
     public static final Setting<Optional<Level>> CONSOLE_ACCESS = Setting.optional(
             "console_access",
             choice(Level.class),
-            "Whether the [console](console.md#access) shows figures alone, records too, or also changes things. If unset, `write`, or `view` where HTTP is more open than `--listen`.");
+            "Whether the [console](../guides/console.md#access) shows figures alone, records too, or also changes things. If unset, `write`, or `view` where HTTP is more open than `--listen`.");
     public static final Setting<String> CONSOLE_LISTENER = Setting.of(
             "console_listener",
             string(),

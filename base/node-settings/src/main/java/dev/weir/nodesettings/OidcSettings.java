@@ -17,7 +17,7 @@ public final class OidcSettings {
     public static final Setting<Optional<String>> OIDC_ISSUER = Setting.optional(
             "oidc_issuer",
             string(),
-            "The URL of an OpenID Connect provider, exactly as in its tokens' `iss`. It lets clients [log in by token](security.md#tokens).");
+            "The URL of an OpenID Connect provider, exactly as in its tokens' `iss`. It lets clients [log in by token](../operating/security.md#tokens).");
     public static final Setting<List<String>> OIDC_AUDIENCE = Setting.of(
             "oidc_audience",
             list(string()),

@@ -21,7 +21,7 @@ public final class PortExposure {
         Optional<Endpoint> peerPort = openPeerPort(settings);
         if (peerPort.isPresent() && settings.get(SecuritySettings.ENABLE_SASL)) {
             return Optional.of("enable_sasl is set, but other machines could use the peer port " + peerPort.get()
-                    + " with no authentication. Set " + PEER_TLS + "; see docs/security.md");
+                    + " with no authentication. Set " + PEER_TLS + "; see docs/operating/security.md");
         }
         if (settings.get(SecuritySettings.ALLOW_ANONYMOUS)) {
             return Optional.empty();
@@ -39,7 +39,7 @@ public final class PortExposure {
                 ? Optional.empty()
                 : Optional.of("Other machines could use " + String.join(" and ", ports)
                         + " with no authentication. Set " + String.join(", and ", cures)
-                        + ", or set allow_anonymous=true to trust whoever connects; see docs/security.md");
+                        + ", or set allow_anonymous=true to trust whoever connects; see docs/operating/security.md");
     }
 
     private static List<String> openClientPorts(Settings settings, Endpoint kafka, @Nullable Endpoint http) {
@@ -91,12 +91,12 @@ public final class PortExposure {
                     ? "see topics and groups, and do whatever console_access allows"
                     : "read, write and delete data";
             return Optional.of(subject + " has no authentication: anyone who can reach it can " + harm
-                    + ". Set enable_sasl; see docs/security.md");
+                    + ". Set enable_sasl; see docs/operating/security.md");
         }
         return SecuritySettings.usesTls(settings, listener)
                 ? Optional.empty()
                 : Optional.of(
                         subject
-                                + " has no TLS: data and passwords can be read on the network. Set tls_cert_file; see docs/security.md");
+                                + " has no TLS: data and passwords can be read on the network. Set tls_cert_file; see docs/operating/security.md");
     }
 }

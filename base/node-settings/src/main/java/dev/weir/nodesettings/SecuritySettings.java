@@ -65,7 +65,7 @@ public final class SecuritySettings {
     public static final Setting<Optional<String>> TLS_PRINCIPAL_MAPPING_RULES = Setting.optional(
             "tls_principal_mapping_rules",
             string(),
-            "[Rules](security.md#certificates-as-users) that turn a client certificate's subject into its user. If unset, the user is the whole subject.");
+            "[Rules](../operating/security.md#certificates-as-users) that turn a client certificate's subject into its user. If unset, the user is the whole subject.");
     public static final Setting<List<String>> PLAINTEXT_LISTENERS = Setting.of(
             "plaintext_listeners",
             list(string()),
@@ -76,7 +76,7 @@ public final class SecuritySettings {
     public static final Setting<Optional<Integer>> KAFKA_SASL_MAX_REAUTH_MS = Setting.optional(
             "kafka_sasl_max_reauth_ms",
             integer(1000),
-            "How long a SASL login lasts before its client must [log in again](security.md#re-authentication). If unset, a password's lasts as long as its connection, and a token's until it expires.");
+            "How long a SASL login lasts before its client must [log in again](../operating/security.md#re-authentication). If unset, a password's lasts as long as its connection, and a token's until it expires.");
     public static final Setting<Boolean> ALLOW_ANONYMOUS = Setting.of(
             "allow_anonymous",
             bool(),

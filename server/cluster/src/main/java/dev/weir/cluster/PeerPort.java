@@ -52,7 +52,7 @@ final class PeerPort {
                 && settings.get(ClusterSettings.PEER_TLS_CERT_FILE).isEmpty()) {
             String danger = "port for peers on " + endpoint
                     + " has no authentication: anyone who can reach it can read, write and delete data."
-                    + " Set peer_tls_cert_file, peer_tls_key_file and peer_tls_ca_file; see docs/security.md";
+                    + " Set peer_tls_cert_file, peer_tls_key_file and peer_tls_ca_file; see docs/operating/security.md";
             // The start has checked this already, but a name may resolve only now.
             if (settings.get(SecuritySettings.ENABLE_SASL) || !settings.get(SecuritySettings.ALLOW_ANONYMOUS)) {
                 throw new IOException("the " + danger);

@@ -26,7 +26,7 @@ class CompatibilityPageTest {
                     .collect(Collectors.joining("\n"));
 
             GeneratedSection.assertCurrent(
-                    "docs/compatibility.md", "APIs", "| Key | API | Versions |\n|--:|---|---|\n" + rows + "\n");
+                    "docs/reference/compatibility.md", "APIs", "| Key | API | Versions |\n|--:|---|---|\n" + rows + "\n");
         }
     }
 }

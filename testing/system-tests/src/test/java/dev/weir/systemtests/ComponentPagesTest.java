@@ -43,7 +43,7 @@ class ComponentPagesTest {
     @Test
     void thePagesMatchTheDeclarations() throws IOException {
         for (Map.Entry<String, String> page : ComponentReference.pages().entrySet()) {
-            Path file = Checkout.root().resolve("docs/components").resolve(page.getKey());
+            Path file = Checkout.root().resolve("docs/reference/components").resolve(page.getKey());
             if (Boolean.getBoolean("docs.update")) {
                 Files.createDirectories(file.getParent());
                 Files.writeString(file, page.getValue());

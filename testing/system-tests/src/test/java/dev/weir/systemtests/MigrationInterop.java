@@ -32,7 +32,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The steps of docs/migration.md, with its MirrorMaker 2 config. */
+/** The steps of docs/getting-started/migration.md, with its MirrorMaker 2 config. */
 class MigrationInterop {
     private static final Map<String, String> SETTINGS = Map.of(
             "retention.ms",

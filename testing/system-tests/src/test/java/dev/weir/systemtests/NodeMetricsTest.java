@@ -174,7 +174,7 @@ class NodeMetricsTest {
     void thePageListsTheBrokersMetricsAndInventsNone() throws IOException {
         Set<String> families = namesIn(
                 metrics.lines().filter(line -> line.startsWith("# TYPE")).collect(Collectors.joining("\n")));
-        Set<String> documented = namesInFile("docs/metrics.md");
+        Set<String> documented = namesInFile("docs/operating/metrics.md");
         // This node has nothing to estimate.
         assertThat(documented).filteredOn(name -> !name.endsWith("_estimated")).isSubsetOf(families);
         assertThat(families)

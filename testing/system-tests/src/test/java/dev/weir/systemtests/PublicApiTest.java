@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The packages that docs/embedding.md calls public. */
+/** The packages that docs/guides/embedding.md calls public. */
 class PublicApiTest {
     private static final Set<String> PACKAGES = Set.of(
             "dev.weir.embedded",
@@ -51,7 +51,7 @@ class PublicApiTest {
 
     @Test
     void theManualNamesEveryPublicType() throws IOException {
-        String page = Files.readString(Checkout.root().resolve("docs/embedding.md"));
+        String page = Files.readString(Checkout.root().resolve("docs/guides/embedding.md"));
         List<String> named = page.lines()
                 .filter(line -> line.startsWith("| `dev.weir."))
                 .flatMap(row -> Pattern.compile("`([A-Z]\\w+)`")

@@ -18,7 +18,7 @@ class SettingsPageTest {
     @Test
     void thePageMatchesTheDeclarations() throws IOException {
         GeneratedSection.assertCurrent(
-                "docs/settings.md",
+                "docs/reference/settings.md",
                 "node settings",
                 ReferenceTable.of(
                         NodeSettings.CATALOG,

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** {@code weir storage verify}, and the backup and restore of docs/operations.md. */
+/** {@code weir storage verify}, and the backup and restore of docs/operating/operations.md. */
 class StorageTest {
     private static final int COPIES = 3;
 
@@ -116,7 +116,7 @@ class StorageTest {
     void theDocumentedBackupRestoresRecordsAndGroups() throws Exception {
         Path data = copyOf(original);
         Matcher section = Pattern.compile("(?s)## Backup and restore.*?```sh\n(.*?)```")
-                .matcher(Files.readString(Checkout.root().resolve("docs/operations.md")));
+                .matcher(Files.readString(Checkout.root().resolve("docs/operating/operations.md")));
         assertThat(section.find()).isTrue();
         String steps = section.group(1).replace("/var/lib/weir", data.toString());
 

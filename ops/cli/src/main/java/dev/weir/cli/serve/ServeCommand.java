@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
         name = "serve",
         description = {
             "Run a node until Ctrl-C or SIGTERM.",
-            "Settings come from the --config file, then WEIR_* variables, then --set; the later wins, and 'weir cluster config' wins over all. They are listed in docs/settings.md."
+            "Settings come from the --config file, then WEIR_* variables, then --set; the later wins, and 'weir cluster config' wins over all. They are listed in docs/reference/settings.md."
         },
         abbreviateSynopsis = true,
         sortOptions = false,

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ManualTest {
-    private static final Path PAGE = Path.of("../../docs/bloblang.md");
+    private static final Path PAGE = Path.of("../../docs/reference/bloblang.md");
     private static final String OPENING = "<!-- generated: builtins -->\n";
 
     private static String tablesOf(String kind, BuiltinCatalog library) {

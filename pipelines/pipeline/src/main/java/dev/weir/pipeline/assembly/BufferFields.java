@@ -44,7 +44,7 @@ final class BufferFields {
     private static final Field<Optional<WindowPolicy>> SYSTEM_WINDOW = Field.optional(
             "system_window",
             Type.block(TIMESTAMP_MAPPING, SIZE, SLIDE, OFFSET, ALLOWED_LATENESS).convert(BufferFields::window),
-            "Makes a batch of each [window of time](../pipelines.md#windows), whose messages have the metadata `window_end_timestamp`.");
+            "Makes a batch of each [window of time](../../guides/pipelines.md#windows), whose messages have the metadata `window_end_timestamp`.");
 
     static final Field<Config> BUFFER = Field.withDefault(
             "buffer",

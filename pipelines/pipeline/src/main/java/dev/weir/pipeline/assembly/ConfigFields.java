@@ -66,7 +66,7 @@ public final class ConfigFields {
     private static final Field<Optional<YamlNode>> TESTS = Field.optional(
             "tests",
             new Type<>(new NodeShape()),
-            "[Unit tests](../pipelines.md#unit-tests), which only `weir test` reads.");
+            "[Unit tests](../../guides/pipelines.md#unit-tests), which only `weir test` reads.");
 
     /** A file given with {@code -r}. */
     static final Type<Config> RESOURCE_FILE = Type.block(

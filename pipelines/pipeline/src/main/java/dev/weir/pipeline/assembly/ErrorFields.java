@@ -23,7 +23,7 @@ final class ErrorFields {
             "error_handling",
             Type.block(STRICT, STRATEGY, Field.tuning("log")),
             "{}",
-            "What becomes of a [message that a processor has flagged](../pipelines.md#errors). By default it is not written.");
+            "What becomes of a [message that a processor has flagged](../../guides/pipelines.md#errors). By default it is not written.");
 
     private ErrorFields() {}
 

@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigResource;
 
-/** The stored form of metadata, as docs/metadata-format.md describes it. */
+/** The stored form of metadata, as docs/internals/metadata-format.md describes it. */
 final class MetadataRecords {
     private static final byte LANE = 1;
     private static final byte SLOT_MAP = 2;

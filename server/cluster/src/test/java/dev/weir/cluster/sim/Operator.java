@@ -28,7 +28,7 @@ import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes the cluster as docs/cluster.md says to, through whichever node is up. It gives an order again until it is taken, but
+ * Changes the cluster as docs/operating/cluster.md says to, through whichever node is up. It gives an order again until it is taken, but
  * does not wait for it to be carried out, so changes overlap.
  */
 final class Operator {

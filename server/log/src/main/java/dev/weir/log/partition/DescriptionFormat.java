@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The stored form of a {@link PartitionDescription}, as docs/storage-format.md has it. */
+/** The stored form of a {@link PartitionDescription}, as docs/internals/storage-format.md has it. */
 public final class DescriptionFormat {
     private DescriptionFormat() {}
 

@@ -13,7 +13,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Adds this version's archive for {@link StoredClusterTest}. It runs only when it is named; docs/testing.md has the command. */
+/** Adds this version's archive for {@link StoredClusterTest}. It runs only when it is named; docs/internals/testing.md has the command. */
 class StoredClusterWriter {
     @Test
     void writeAnArchiveThatPassesTheChecks(@TempDir Path directory, @TempDir Path scratch, @TempDir Path elsewhere)

@@ -6,7 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Adds this version's archive for {@link StoredDataTest}. It runs only when it is named; docs/testing.md has the command. */
+/** Adds this version's archive for {@link StoredDataTest}. It runs only when it is named; docs/internals/testing.md has the command. */
 class StoredDataWriter {
     private static final String QUICK_COMPACTION = "log_compaction_interval_ms=100";
 

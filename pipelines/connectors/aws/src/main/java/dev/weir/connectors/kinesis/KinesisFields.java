@@ -93,7 +93,7 @@ final class KinesisFields {
         return List.of(
                 Component.input(
                         "aws_kinesis",
-                        "Reads [Kinesis streams](../connectors.md#kinesis). Sets the metadata `kinesis_stream`, `kinesis_shard`, `kinesis_partition_key` and `kinesis_sequence_number`.",
+                        "Reads [Kinesis streams](../../guides/connectors.md#kinesis). Sets the metadata `kinesis_stream`, `kinesis_shard`, `kinesis_partition_key` and `kinesis_sequence_number`.",
                         AwsFields.with(
                                 STREAMS,
                                 DYNAMODB,
@@ -110,7 +110,7 @@ final class KinesisFields {
                         (config, context) -> new KinesisInput(config, context)),
                 Component.output(
                         "aws_kinesis",
-                        "Writes to a [Kinesis stream](../connectors.md#kinesis). A request has one record of each partition key, since Kinesis keeps no order within one.",
+                        "Writes to a [Kinesis stream](../../guides/connectors.md#kinesis). A request has one record of each partition key, since Kinesis keeps no order within one.",
                         AwsFields.with(
                                 STREAM,
                                 PARTITION_KEY,

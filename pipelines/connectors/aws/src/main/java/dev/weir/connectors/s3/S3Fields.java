@@ -45,7 +45,7 @@ final class S3Fields {
             "metadata",
             MetadataFilter.EXCLUDING,
             "{}",
-            "Which metadata the object gets: by default all but [credentials](../connectors.md#credentials-in-metadata).");
+            "Which metadata the object gets: by default all but [credentials](../../guides/connectors.md#credentials-in-metadata).");
     static final Field<Boolean> PATH_STYLE = Field.withDefault(
             "force_path_style_urls",
             Type.bool(),
@@ -92,7 +92,7 @@ final class S3Fields {
     private static Component input() {
         return Component.input(
                 "aws_s3",
-                "[Reads the objects of a bucket](../connectors.md#reading-objects), and then ends. Without a `scanner` each is one message. The metadata is"
+                "[Reads the objects of a bucket](../../guides/connectors.md#reading-objects), and then ends. Without a `scanner` each is one message. The metadata is"
                         + " the object's own, and `s3_key`, `s3_bucket`, `s3_last_modified`, `s3_last_modified_unix`, `s3_content_type`,"
                         + " `s3_content_encoding` and `s3_version_id`.",
                 AwsFields.with(Stream.concat(

@@ -24,7 +24,7 @@ final class CdcFields {
     private static final Field<Secret> DSN = Field.required(
             "dsn",
             Type.secret(),
-            "As for [the driver `pgx`](../connectors.md#connecting-to-postgresql). The role needs `REPLICATION`.");
+            "As for [the driver `pgx`](../../guides/connectors.md#connecting-to-postgresql). The role needs `REPLICATION`.");
     static final Field<String> SCHEMA = Field.required(
             "schema", IDENTIFIER, "The schema of the tables. Double quotes keep a name's case, as in SQL.");
     static final Field<List<String>> TABLES = Field.withDefault(
@@ -96,7 +96,7 @@ final class CdcFields {
         return List.of(
                 Component.input(
                         "postgres_cdc",
-                        "Reads [the changes of PostgreSQL tables](../connectors.md#changes-from-postgresql), in order for each row. A message is"
+                        "Reads [the changes of PostgreSQL tables](../../guides/connectors.md#changes-from-postgresql), in order for each row. A message is"
                                 + " the row, with the metadata `table` and `operation`, and for a change `lsn`, `commit_ts_ms` and `before`.",
                         type,
                         factory),

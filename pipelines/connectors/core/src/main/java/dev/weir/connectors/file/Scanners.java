@@ -88,7 +88,7 @@ public final class Scanners {
     private static final Field<Optional<Choice>> AVRO = Field.optional(
             "avro",
             Type.block(RAW_JSON).convert(Scanners::avro),
-            "A message for each record of an Avro container file, as [Avro's JSON](../schemas.md#avro-as-json). A block of the file may be as large as a whole stream.");
+            "A message for each record of an Avro container file, as [Avro's JSON](../../guides/schemas.md#avro-as-json). A block of the file may be as large as a whole stream.");
     private static final Field<Optional<Choice>> JSON_DOCUMENTS = Field.optional(
             "json_documents",
             Type.block().<Choice>convert(config -> limits -> new JsonScanner(false, limits.whole())),

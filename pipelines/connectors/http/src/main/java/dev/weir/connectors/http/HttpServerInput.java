@@ -72,7 +72,7 @@ final class HttpServerInput implements Input {
             "http_server",
             "Takes each request as a message, or as a batch if it is multipart, and answers once that is written; with"
                     + " 502 if the output refused it. A body may take a quarter of `pipeline.max_bytes`, and while unanswered"
-                    + " requests fill all of that, or 16 MiB if that is more, the answer is 503. Headers, query and path parameters and cookies [become metadata](../connectors.md#the-server).",
+                    + " requests fill all of that, or 16 MiB if that is more, the answer is 503. Headers, query and path parameters and cookies [become metadata](../../guides/connectors.md#the-server).",
             Type.block(
                     ADDRESS,
                     PATH,

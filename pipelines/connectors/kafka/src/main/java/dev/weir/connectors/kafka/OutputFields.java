@@ -103,7 +103,7 @@ final class OutputFields {
                 "exactly_once",
                 Type.bool(),
                 "false",
-                "Write in [transactions](../pipelines.md#exactly-once) that also commit the Kafka input's offsets.");
+                "Write in [transactions](../../guides/pipelines.md#exactly-once) that also commit the Kafka input's offsets.");
         transactionalId = fields.optional(
                 true,
                 "transactional_id",

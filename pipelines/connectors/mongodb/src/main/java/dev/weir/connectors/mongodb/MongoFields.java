@@ -81,7 +81,7 @@ final class MongoFields {
         return List.of(
                 Component.input(
                         "mongodb",
-                        "Makes a message of each document that [a query](../connectors.md#mongodb) finds, with the metadata `mongo_database` and `mongo_collection`, and then ends.",
+                        "Makes a message of each document that [a query](../../guides/connectors.md#mongodb) finds, with the metadata `mongo_database` and `mongo_collection`, and then ends.",
                         block(List.of(
                                         SOURCE,
                                         READ,
@@ -95,12 +95,12 @@ final class MongoFields {
                         (config, context) -> new MongoInput(config)),
                 Component.processor(
                         "mongodb",
-                        "Runs [an operation](../connectors.md#mongodb) for each message. `find-one` and `aggregate` replace the message with what they find.",
+                        "Runs [an operation](../../guides/connectors.md#mongodb) for each message. `find-one` and `aggregate` replace the message with what they find.",
                         operations(OPERATION, MARSHAL_MODE),
                         (config, context) -> new MongoProcessor(config, context)),
                 Component.output(
                         "mongodb",
-                        "Writes each batch as [an ordered bulk write](../connectors.md#mongodb).",
+                        "Writes each batch as [an ordered bulk write](../../guides/connectors.md#mongodb).",
                         operations(WRITE, MAX_IN_FLIGHT, BatchPolicy.FIELD),
                         (config, context) -> new MongoOutput(config)));
     }

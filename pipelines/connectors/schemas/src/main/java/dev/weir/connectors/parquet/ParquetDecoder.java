@@ -43,7 +43,7 @@ record ParquetDecoder(boolean readsLogicalTypes, Context context) implements Pro
 
     static final Component COMPONENT = Component.processor(
             "parquet_decode",
-            "Turns a [Parquet file](../schemas.md#parquet) into a message for each row. Its rows together may take `pipeline.max_bytes`.",
+            "Turns a [Parquet file](../../guides/schemas.md#parquet) into a message for each row. Its rows together may take `pipeline.max_bytes`.",
             Type.block(LOGICAL_TYPES, Field.unsupported("use_parquet_list_format", "A LIST is an array.")),
             (config, context) -> new ParquetDecoder(config.get(LOGICAL_TYPES).equals("v2"), context));
 

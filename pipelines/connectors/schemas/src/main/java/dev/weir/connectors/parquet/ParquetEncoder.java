@@ -41,7 +41,7 @@ final class ParquetEncoder implements Processor {
 
     static final Component COMPONENT = Component.processor(
             "parquet_encode",
-            "Turns a batch into one [Parquet file](../schemas.md#parquet), with a row for each message. A message that does not fit stays out of it, and goes on unchanged and flagged.",
+            "Turns a batch into one [Parquet file](../../guides/schemas.md#parquet), with a row for each message. A message that does not fit stays out of it, and goes on unchanged and flagged.",
             Type.block(SCHEMA, SCHEMA_METADATA, COMPRESSION, TIMESTAMP_UNIT, Field.tuning("default_encoding"))
                     .convert(config -> {
                         if (config.get(SCHEMA).isPresent()

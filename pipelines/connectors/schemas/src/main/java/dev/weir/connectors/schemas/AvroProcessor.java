@@ -32,7 +32,7 @@ final class AvroProcessor {
 
     static final Component COMPONENT = Component.processor(
             "avro",
-            "Converts between Avro and [JSON with logical types](../schemas.md#avro-as-json), by a schema that the config gives. For records that begin with a schema id, use `schema_registry_decode`.",
+            "Converts between Avro and [JSON with logical types](../../guides/schemas.md#avro-as-json), by a schema that the config gives. For records that begin with a schema id, use `schema_registry_decode`.",
             SchemaFields.with(SchemaFormat.AVRO, OPERATOR, ENCODING),
             (config, context) -> {
                 var avro = new AvroProcessor(

@@ -41,7 +41,7 @@ final class RegistryDecoder implements RegistryProcessor.Conversion {
                             STORE_SCHEMA)
                     .convert(RegistryDecoder::checked),
             "{}",
-            "How [Avro becomes JSON](../schemas.md#avro-as-json).");
+            "How [Avro becomes JSON](../../guides/schemas.md#avro-as-json).");
     private static final Field<Boolean> EMIT_DEFAULT_VALUES = flag("emit_default_values", "The same.");
     private static final Field<Config> PROTOBUF = Field.withDefault(
             "protobuf",
@@ -65,7 +65,7 @@ final class RegistryDecoder implements RegistryProcessor.Conversion {
 
     static final Component COMPONENT = Component.processor(
             "schema_registry_decode",
-            "Turns a record in a [schema registry's](../schemas.md) wire format into JSON, and sets the metadata `schema_id`. A record that does not fit, or whose id"
+            "Turns a record in a [schema registry's](../../guides/schemas.md) wire format into JSON, and sets the metadata `schema_id`. A record that does not fit, or whose id"
                     + " the registry does not have, goes on unchanged and flagged. While the registry cannot be asked, messages wait.",
             RegistryFields.with(
                     AVRO_RAW_JSON,

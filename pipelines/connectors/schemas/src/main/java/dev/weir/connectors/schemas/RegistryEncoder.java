@@ -54,11 +54,11 @@ final class RegistryEncoder implements RegistryProcessor.Conversion {
             "avro",
             Type.block(RAW, LOGICAL, Field.unsupported("record_name", ""), Field.unsupported("namespace", "")),
             "{}",
-            "How [JSON becomes Avro](../schemas.md#avro-as-json).");
+            "How [JSON becomes Avro](../../guides/schemas.md#avro-as-json).");
 
     static final Component COMPONENT = Component.processor(
             "schema_registry_encode",
-            "Turns JSON into a record in a [schema registry's](../schemas.md) wire format. With Protobuf it becomes the first message of the schema that it fits. A message that"
+            "Turns JSON into a record in a [schema registry's](../../guides/schemas.md) wire format. With Protobuf it becomes the first message of the schema that it fits. A message that"
                     + " does not fit, or whose subject the registry does not have, goes on unchanged and flagged. While the registry cannot be asked, messages wait.",
             RegistryFields.with(
                     SUBJECT,

@@ -112,7 +112,7 @@ final class SearchFields {
                 .forEach(fields::add);
         return Component.output(
                 name,
-                "Writes each message as a document, [through the bulk API](../connectors.md#elasticsearch-and-opensearch). "
+                "Writes each message as a document, [through the bulk API](../../guides/connectors.md#elasticsearch-and-opensearch). "
                         + doc,
                 Type.block(fields).convert(SearchFields::checked),
                 (config, context) -> new SearchOutput(config, new BulkActions(config, updates), context));

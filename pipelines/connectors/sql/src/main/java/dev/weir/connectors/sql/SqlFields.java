@@ -82,8 +82,8 @@ final class SqlFields {
     static List<Component> components() {
         List<Field<?>> insert = List.of(TABLE, COLUMNS, VALUES, PREFIX, OPTIONS, SUFFIX);
         List<Field<?>> select = List.of(TABLE, COLUMNS, WHERE, ARGS, PREFIX, SUFFIX);
-        String rows = "Makes a message of [each row](../connectors.md#reading-rows) of a %s, and then ends.";
-        String batches = ", in [one transaction for each batch](../connectors.md#sql).";
+        String rows = "Makes a message of [each row](../../guides/connectors.md#reading-rows) of a %s, and then ends.";
+        String batches = ", in [one transaction for each batch](../../guides/connectors.md#sql).";
         return List.of(
                 Component.input(
                         "sql_select",
@@ -97,12 +97,12 @@ final class SqlFields {
                         SqlInput::new),
                 Component.processor(
                         "sql_select",
-                        "Replaces each message with an array of [the rows](../connectors.md#reading-rows) that it selects.",
+                        "Replaces each message with an array of [the rows](../../guides/connectors.md#reading-rows) that it selects.",
                         plan(SqlStatements::select, select),
                         (plan, context) -> new SqlProcessor(plan, false, context)),
                 Component.processor(
                         "sql_raw",
-                        "Runs statements for each message in one transaction, and replaces it with an array of [the rows](../connectors.md#reading-rows) of the result.",
+                        "Runs statements for each message in one transaction, and replaces it with an array of [the rows](../../guides/connectors.md#reading-rows) of the result.",
                         plan(SqlStatements::rawProcessor, List.of(QUERY, ARGS, EXEC_ONLY, PROCESSOR_QUERIES, DYNAMIC)),
                         (plan, context) -> new SqlProcessor(plan, false, context)),
                 Component.processor(

@@ -22,7 +22,7 @@ import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 import org.jspecify.annotations.Nullable;
 
-/** The stored form of ACLs, users and quotas, as docs/metadata-format.md describes it. */
+/** The stored form of ACLs, users and quotas, as docs/internals/metadata-format.md describes it. */
 public final class AccessRecords {
     public static final byte ACL = 7;
     public static final byte USER = 8;

@@ -11,7 +11,7 @@ import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
 
 /**
- * A classic group at rest: stable if it has members, and empty otherwise. docs/metadata-format.md gives its stored form.
+ * A classic group at rest: stable if it has members, and empty otherwise. docs/internals/metadata-format.md gives its stored form.
  *
  * @param protocolName empty if there are no members, as is {@code leaderId}
  * @param sinceMillis when the group came to rest, by the wall clock

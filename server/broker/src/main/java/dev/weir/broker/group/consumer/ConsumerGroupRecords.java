@@ -10,7 +10,7 @@ import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.table.TableChange;
 import java.util.Set;
 
-/** The stored form of groups that use the consumer protocol, as docs/metadata-format.md describes it. */
+/** The stored form of groups that use the consumer protocol, as docs/internals/metadata-format.md describes it. */
 final class ConsumerGroupRecords {
     private static final byte VERSION = 0;
 

@@ -12,7 +12,7 @@ import dev.weir.log.table.TableChange;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The stored form of share groups, as docs/metadata-format.md describes it. */
+/** The stored form of share groups, as docs/internals/metadata-format.md describes it. */
 final class ShareGroupRecords {
     private static final byte VERSION = 0;
 

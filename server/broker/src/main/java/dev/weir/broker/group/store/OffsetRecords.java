@@ -9,7 +9,7 @@ import dev.weir.log.PartitionId;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.TransactionNumber;
 
-/** The stored form of committed and pending offsets, as docs/metadata-format.md describes it. */
+/** The stored form of committed and pending offsets, as docs/internals/metadata-format.md describes it. */
 public final class OffsetRecords {
     private static final byte VERSION = 0;
 

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The stored form of Streams groups, as docs/metadata-format.md describes it. */
+/** The stored form of Streams groups, as docs/internals/metadata-format.md describes it. */
 final class StreamsGroupRecords {
     private static final byte VERSION = 0;
 

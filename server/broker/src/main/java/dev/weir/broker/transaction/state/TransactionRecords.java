@@ -13,7 +13,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The stored form of transactional ids, as docs/metadata-format.md describes it. */
+/** The stored form of transactional ids, as docs/internals/metadata-format.md describes it. */
 public final class TransactionRecords {
     private static final byte VERSION = 0;
 
