@@ -9,6 +9,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $value }} records of {{ $labels.topic }} were deleted before {{ $labels.group }} read them'
+          runbook: docs/operating/runbook.md#weirgrouplosingdata
 
       - alert: WeirGroupAboutToLoseData
         # A reader that keeps up is safe however short retention is.
@@ -20,6 +21,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: 'Retention takes unread records of {{ $labels.topic }} from {{ $labels.group }} in {{ $value | humanizeDuration }}'
+          runbook: docs/operating/runbook.md#weirgroupabouttolosedata
 
       - alert: WeirGroupPastEnd
         # Its lag is 0, but its next fetch is out of range, or skips all that is written up to the commit.
@@ -28,6 +30,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $labels.group }} has a commit past the end of {{ $labels.topic }}; move it with weir group seek'
+          runbook: docs/operating/runbook.md#weirgrouppastend
 
       - alert: WeirGroupStalled
         expr: weir_group_topic_status{status="stalled"}
@@ -35,6 +38,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.group }} has records to read in {{ $labels.topic }} and is not moving'
+          runbook: docs/operating/runbook.md#weirgroupstalled
 
       - alert: WeirGroupNotCommitting
         # The lag of such a partition is only what the group could read.
@@ -43,6 +47,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.group }} has never committed in some partitions of {{ $labels.topic }}'
+          runbook: docs/operating/runbook.md#weirgroupnotcommitting
 
       - alert: WeirGroupFallingBehind
         # Growth over ten minutes, because the status of a steady backlog flips. From outside, the wait may be unknown.
@@ -54,6 +59,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.group }} is {{ $value | humanizeDuration }} behind in {{ $labels.topic }}, and its lag is growing'
+          runbook: docs/operating/runbook.md#weirgroupfallingbehind
 
       - alert: WeirLagUnknown
         # An exporter that is dead, or waits for its cluster until the scrape times out, has no series. A node has its own alert.
@@ -67,6 +73,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Lag cannot be collected on {{ $labels.instance }}, so other alerts may be silent; weir lag says why'
+          runbook: docs/operating/runbook.md#weirlagunknown
 
   # Every node gives its own view of the cluster. These rules combine the views, so that a node that is cut off, and
   # sees everything else as dead, is reported as one node down.
@@ -78,6 +85,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: 'Node {{ $labels.node_id }} of cluster {{ $labels.cluster_id }} is down, or its peers cannot reach it'
+          runbook: docs/operating/runbook.md#weirnodedown
 
       - alert: WeirPartitionsWithoutLeader
         expr: min by (cluster_id, topic) (weir_cluster_partitions_without_leader) > 0
@@ -85,6 +93,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $value }} partitions of {{ $labels.topic }} have no leader, and can be neither written nor read'
+          runbook: docs/operating/runbook.md#weirpartitionswithoutleader
 
       - alert: WeirLanesWithoutLeader
         expr: min by (cluster_id, role) (weir_cluster_lanes_without_leader{role!="data"}) > 0
@@ -92,6 +101,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: 'A {{ $labels.role }} lane has no leader. Topics need the metadata to change, and groups and transactions need their coordinators'
+          runbook: docs/operating/runbook.md#weirlaneswithoutleader
 
       - alert: WeirPartitionsUnderMinIsr
         expr: max by (cluster_id, topic) (weir_cluster_partitions_under_min_isr) > 0
@@ -99,6 +109,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $value }} partitions of {{ $labels.topic }} have fewer replicas in sync than min.insync.replicas, and refuse writes'
+          runbook: docs/operating/runbook.md#weirpartitionsunderminisr
 
       - alert: WeirPartitionsUnderReplicated
         expr: max by (cluster_id, topic) (weir_cluster_partitions_under_replicated) > 0
@@ -106,6 +117,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $value }} partitions of {{ $labels.topic }} are short of replicas; stop no other node'
+          runbook: docs/operating/runbook.md#weirpartitionsunderreplicated
 
       - alert: WeirReplicaBehind
         # A node that is down has its own alert. This one also covers the metadata and the coordinators.
@@ -116,6 +128,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Node {{ $labels.node_id }} is up, but a replica there has been out of sync for {{ $value | humanizeDuration }}'
+          runbook: docs/operating/runbook.md#weirreplicabehind
 
       - alert: WeirLeadersFlapping
         # A restart gives a burst of changes, which leaves the window long before the alert is due.
@@ -124,6 +137,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Lanes keep changing their leader to {{ $labels.instance }}; look at the network and the disks'
+          runbook: docs/operating/runbook.md#weirleadersflapping
 
       - alert: WeirMovesStuck
         expr: >-
@@ -135,6 +149,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $value }} moves of kind {{ $labels.kind }} are under way, and none makes progress; weir cluster status says why'
+          runbook: docs/operating/runbook.md#weirmovesstuck
 
   - name: weir-node
     rules:
@@ -145,6 +160,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $labels.instance }} does not answer scrapes'
+          runbook: docs/operating/runbook.md#weirnodeunreachable
 
       - alert: WeirNodeNotReady
         expr: weir_node_ready == 0
@@ -152,6 +168,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.instance }} has not caught up since it started; its /ready says what it waits for'
+          runbook: docs/operating/runbook.md#weirnodenotready
 
       - alert: WeirLaneStopped
         expr: weir_storage_stopped_lanes > 0
@@ -159,6 +176,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $value }} lanes have stopped on {{ $labels.instance }}; its log names the cause'
+          runbook: docs/operating/runbook.md#weirlanestopped
 
       - alert: WeirDamageNotRepaired
         expr: weir_storage_damaged_lanes > 0
@@ -166,6 +184,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: '{{ $labels.instance }} has a damaged segment that it cannot repair; its log names the file'
+          runbook: docs/operating/runbook.md#weirdamagenotrepaired
 
       - alert: WeirDamageFound
         # Damage that is found at a start is counted before the first scrape, so increase() would miss it.
@@ -175,6 +194,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.instance }} has found a damaged {{ $labels.kind }}; check its disk, even if the repair worked'
+          runbook: docs/operating/runbook.md#weirdamagefound
 
       - alert: WeirDiskHung
         expr: weir_broker_disk_wait_seconds > 10
@@ -182,6 +202,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: 'The disk of {{ $labels.instance }} has not answered for {{ $value | humanizeDuration }}'
+          runbook: docs/operating/runbook.md#weirdiskhung
 
       - alert: WeirMemoryBudgetLow
         expr: weir_broker_client_state_free_bytes / weir_broker_client_state_limit_bytes < 0.1
@@ -189,12 +210,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Only {{ $value | humanizePercentage }} of the memory for the state of clients is free on {{ $labels.instance }}'
+          runbook: docs/operating/runbook.md#weirmemorybudgetlow
 
       - alert: WeirMemoryBudgetRefusing
         expr: increase(weir_broker_client_state_refusals_total[5m]) > 0
         labels: {severity: critical}
         annotations:
           summary: '{{ $labels.instance }} refuses more {{ $labels.kind }} for lack of memory; delete some, or give it more heap'
+          runbook: docs/operating/runbook.md#weirmemorybudgetrefusing
 
       - alert: WeirRequestsFailing
         # The other errors are a client's own doing, or a normal part of the protocol.
@@ -204,6 +227,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.instance }} keeps answering {{ $labels.api }} with {{ $labels.error }}'
+          runbook: docs/operating/runbook.md#weirrequestsfailing
 
       - alert: WeirGarbageCollectionSlow
         expr: sum without (gc) (rate(jvm_gc_collection_seconds_sum[5m])) > 0.2 and on (job, instance) weir_node_ready
@@ -211,6 +235,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.instance }} spends {{ $value | humanizePercentage }} of its time collecting garbage; give it more heap'
+          runbook: docs/operating/runbook.md#weirgarbagecollectionslow
 
       - alert: WeirFileDescriptorsLow
         expr: process_open_fds / process_max_fds > 0.95 and on (job, instance) weir_node_ready
@@ -218,6 +243,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.instance }} has used {{ $value | humanizePercentage }} of its limit on open files'
+          runbook: docs/operating/runbook.md#weirfiledescriptorslow
 
       - alert: WeirDiskFillingUp
         expr: predict_linear(weir_broker_disk_free_bytes[1h], 4 * 3600) < 0 or weir_broker_disk_free_bytes < 1e9
@@ -225,6 +251,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'The disk of {{ $labels.instance }} is nearly full, or will be within four hours'
+          runbook: docs/operating/runbook.md#weirdiskfillingup
 
       - alert: WeirSlowFsync
         expr: histogram_quantile(0.99, rate(weir_broker_fsync_duration_seconds_bucket{file="journal"}[5m])) > 0.25
@@ -232,6 +259,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'One journal sync in a hundred on {{ $labels.instance }} takes {{ $value | humanizeDuration }}, and producers wait for it'
+          runbook: docs/operating/runbook.md#weirslowfsync
 
       - alert: WeirObjectStoreFailing
         expr: weir_tier_store_failing == 1
@@ -239,6 +267,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'The object store fails ({{ $labels.reason }}), so the disk of {{ $labels.instance }} grows and old records cannot be read'
+          runbook: docs/operating/runbook.md#weirobjectstorefailing
 
       - alert: WeirPipelineNotReady
         expr: weir_pipeline_ready == 0 and weir_pipeline_finished == 0
@@ -246,6 +275,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Pipeline {{ $labels.stream }} has failed or cannot reach its input or output'
+          runbook: docs/operating/runbook.md#weirpipelinenotready
 
       - alert: WeirPipelineStuck
         # An output that is down may flip between connecting and failing, which would keep either rule from firing.
@@ -257,3 +287,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Records do not get through pipeline {{ $labels.stream }}; the console says what they wait for'
+          runbook: docs/operating/runbook.md#weirpipelinestuck

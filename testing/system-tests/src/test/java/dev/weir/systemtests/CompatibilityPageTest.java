@@ -26,7 +26,9 @@ class CompatibilityPageTest {
                     .collect(Collectors.joining("\n"));
 
             GeneratedSection.assertCurrent(
-                    "docs/reference/compatibility.md", "APIs", "| Key | API | Versions |\n|--:|---|---|\n" + rows + "\n");
+                    "docs/reference/compatibility.md",
+                    "APIs",
+                    "| Key | API | Versions |\n|--:|---|---|\n" + rows + "\n");
         }
     }
 }

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -90,6 +91,37 @@ class DocsTest {
                                 .defaultBrokers("127.0.0.1:9092")
                                 .lint())
                         .isEmpty());
+    }
+
+    @Test
+    void everyAlertNamesItsEntryInTheRunbook() throws IOException {
+        String rules = Files.readString(ROOT.resolve("monitoring/alerts.yaml"));
+        List<String> alerts = Pattern.compile("alert: (\\w+)")
+                .matcher(rules)
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+
+        assertThat(Files.readAllLines(ROOT.resolve("docs/operating/runbook.md")))
+                .filteredOn(line -> line.startsWith("## "))
+                .extracting(line -> line.substring(3))
+                .isNotEmpty()
+                .isEqualTo(alerts);
+        assertThat(rules)
+                .containsSubsequence(alerts.stream()
+                        .flatMap(name -> Stream.of(
+                                "alert: " + name,
+                                "runbook: docs/operating/runbook.md#" + name.toLowerCase(Locale.ROOT)))
+                        .toList());
+    }
+
+    @Test
+    void theIndexNamesEveryPage() throws IOException {
+        Path docs = ROOT.resolve("docs");
+        assertThat(Files.readString(docs.resolve("README.md")))
+                .contains(filesIn("docs", "(?!README).*\\.md").stream()
+                        .map(page -> "(" + docs.relativize(page) + ")")
+                        .toList());
     }
 
     @Test

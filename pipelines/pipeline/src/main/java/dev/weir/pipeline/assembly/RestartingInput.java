@@ -69,6 +69,7 @@ final class RestartingInput implements Input {
         }
 
         void awaitWritten() throws InterruptedException, ExecutionException {
+            intake.blockedOnAcknowledgements();
             settleOne();
             settled.get();
             for (Partition<?> partition : opened) {

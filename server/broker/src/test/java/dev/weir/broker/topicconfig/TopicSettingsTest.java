@@ -140,7 +140,7 @@ class TopicSettingsTest {
                 This page is generated from the declarations by `TopicSettingsTest`.
                 """.formatted(
                         table(TopicSettings.EFFECTIVE), table(InertTopicSettings.ALL), table(FixedTopicSettings.ALL));
-        Path file = Path.of("../../docs", "topic-settings.md");
+        Path file = Path.of("../../docs/reference/topic-settings.md");
         if (Boolean.getBoolean("docs.update")) {
             Files.writeString(file, page);
         }
