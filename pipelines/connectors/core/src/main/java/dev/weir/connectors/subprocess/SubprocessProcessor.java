@@ -34,7 +34,7 @@ final class SubprocessProcessor implements Processor {
 
     static final Component COMPONENT = Component.processor(
             "subprocess",
-            "Sends each message to a program that keeps running, and replaces it with the answer. The program must answer each once, and flush. If it prints to its error output and gives no answer within a second, the message is flagged with that text. It is started again if it ends.",
+            "Sends each message to a program that keeps running, and replaces it with the answer. The program must answer each once, and flush. If it prints to its error output and gives no answer within a second, the message is flagged with that text. The program is then started again, since a late answer would pass for the next. So it is if it ends.",
             Type.block(ChildProcess.NAME, ChildProcess.ARGS, ChildProcess.MAX_BUFFER, CODEC_SEND, CODEC_RECV),
             SubprocessProcessor::new);
 
@@ -124,6 +124,9 @@ final class SubprocessProcessor implements Processor {
         private final Thread answers;
         private boolean hasBegun;
 
+        /** On an answer, which may yet come. */
+        private boolean gaveUp;
+
         Conversation() throws IOException {
             errors = ChildProcess.follow(child.process().getErrorStream(), line -> {
                 if (!events.offer(new Event(null, line, false))) {
@@ -166,7 +169,7 @@ final class SubprocessProcessor implements Processor {
                     return false;
                 }
             }
-            return child.process().isAlive();
+            return !gaveUp && child.process().isAlive();
         }
 
         byte[] ask(byte[] request) throws IOException, InterruptedException {
@@ -194,6 +197,7 @@ final class SubprocessProcessor implements Processor {
                     break;
                 }
             }
+            gaveUp = true;
             throw new IOException(printed.toString());
         }
 

@@ -39,7 +39,15 @@ class SubprocessTest {
         String script =
                 "n=0; while read l; do n=$((n+1)); case $l in bad) echo no good >&2;; die) echo dying >&2; exit 3;; *) echo $l$n;; esac; done";
         assertThat(process("name: sh, args: [-c, '" + script + "']", "a", "bad", "b", "die", "c"))
-                .containsExactly("a1", "error: no good", "b3", "error: dying; the program has ended", "c1");
+                .containsExactly("a1", "error: no good", "b1", "error: dying; the program has ended", "c1");
+    }
+
+    @Test
+    void aLateAnswerIsNotTakenForThatOfTheNextMessage() throws InterruptedException {
+        String script =
+                "while read l; do if [ $l = slow ]; then echo busy >&2; read next; echo to-$l; l=$next; fi; echo to-$l; done";
+        assertThat(process("name: sh, args: [-c, '" + script + "']", "a", "slow", "b", "c"))
+                .containsExactly("to-a", "error: busy", "to-b", "to-c");
     }
 
     @Test
