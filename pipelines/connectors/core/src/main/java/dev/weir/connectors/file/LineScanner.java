@@ -40,7 +40,9 @@ public record LineScanner(String delimiter, SizeLimit limit, boolean keepsEmpty)
                     searched = start - 1;
                 }
             }
-            if (end == buffer.length) {
+            // An idle connection must not keep the buffer that one long line needed.
+            boolean isOversized = start > 0 && buffer.length > 2 * READ_BYTES && end - start <= READ_BYTES;
+            if (end == buffer.length || isOversized) {
                 requireWithinLimit(end - start - separator.length, line);
                 buffer = Arrays.copyOfRange(buffer, start, start + Math.max(READ_BYTES, 2 * (end - start)));
                 searched -= start;

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -124,6 +125,15 @@ record SocketServerInput(Config config, Context context, Optional<SSLContext> tl
     private void accept(ServerSocketChannel listener, Intake intake) throws IOException, InterruptedException {
         context.logger().info("Listening on {}", listener.getLocalAddress());
         intake.connected();
+        AtomicBoolean explained = new AtomicBoolean();
+        // A scanner's buffer may be twice as long as its content, and is copied once more.
+        UnfinishedBytes unfinished = new UnfinishedBytes(context.byteBudget() / 4, () -> {
+            if (!explained.getAndSet(true)) {
+                context.logger()
+                        .warn(
+                                "Unfinished messages fill a quarter of pipeline.max_bytes, so long ones are read one at a time. This is logged once.");
+            }
+        });
         Semaphore free = new Semaphore(MAX_CONNECTIONS);
         Set<Thread> readers = ConcurrentHashMap.newKeySet();
         try {
@@ -133,7 +143,7 @@ record SocketServerInput(Config config, Context context, Optional<SSLContext> tl
                 Thread reader = new Thread(
                         () -> {
                             try {
-                                read(connection, intake);
+                                read(connection, unfinished, intake);
                             } finally {
                                 readers.remove(Thread.currentThread());
                                 free.release();
@@ -149,9 +159,13 @@ record SocketServerInput(Config config, Context context, Optional<SSLContext> tl
         }
     }
 
-    private void read(SocketChannel connection, Intake intake) {
+    @SuppressWarnings("FutureReturnValueIgnored") // There is no source to acknowledge to.
+    private void read(SocketChannel connection, UnfinishedBytes unfinished, Intake intake) {
         try (connection) {
-            scan(SocketStreams.of(connection, tls, false).in(), intake);
+            unfinished.scan(
+                    scanner.forName(""),
+                    SocketStreams.of(connection, tls, false).in(),
+                    message -> intake.submit(List.of(message)));
         } catch (IOException failure) {
             if (!intake.isStopping()) {
                 context.logger().warn("A connection is closed, because {}", context.describe(failure));
