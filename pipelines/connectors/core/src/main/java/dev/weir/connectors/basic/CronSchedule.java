@@ -31,6 +31,8 @@ record CronSchedule(ExecutionTime times, ZoneId zone) {
         Matcher parts = ZONED.matcher(text.strip());
         parts.matches();
         String fields = NAMED.getOrDefault(parts.group(2), parts.group(2)).replace('?', '*');
+        // The library reads this name as 7, with which no range can begin.
+        fields = fields.replaceAll("(?i)(?<!-)SUN(?=[-/])", "0");
         CronDefinition definition = CronDefinitionBuilder.defineCron()
                 .withSeconds()
                 .withStrictRange()
