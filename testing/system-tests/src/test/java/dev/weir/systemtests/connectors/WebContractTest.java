@@ -2,6 +2,7 @@ package dev.weir.systemtests.connectors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.connectors.tls.TlsBlock;
 import dev.weir.harness.Ports;
@@ -146,6 +147,29 @@ public class WebContractTest {
         @Override
         protected Optional<String> inputWithWrongSecret() {
             return Optional.of(socket(WRONG_SECRET, ""));
+        }
+
+        @Test
+        void aHeaderThatCannotBeSentIsNamedAndNotQuoted() {
+            for (String header : List.of("X-Token", "Sec-WebSocket-Protocol")) {
+                assertThatThrownBy(() -> start(
+                                "input: {" + socket(PASSWORD, ", headers: {" + header + ": \"hush-hush\\n\"}") + "}"))
+                        .hasMessageContaining("the header '" + header + "'")
+                        .hasMessageNotContaining("hush");
+            }
+        }
+
+        @Test
+        void aHeaderOffersSubprotocols() throws Exception {
+            create();
+            start("input: {"
+                    + socket(
+                            PASSWORD,
+                            ", open_message: hi, open_message_type: text, headers: {Sec-WebSocket-Protocol: 'one, two'}")
+                    + "}\noutput: {sink: {}}");
+            await("it has connected", () -> !peer.greeted.isEmpty());
+            assertThat(peer.greeted.take().getUpgradeRequest().getSubProtocols())
+                    .containsExactly("one", "two");
         }
 
         @Override

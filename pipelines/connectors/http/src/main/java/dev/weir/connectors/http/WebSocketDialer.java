@@ -14,6 +14,7 @@ import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -24,8 +25,12 @@ import java.util.stream.Stream;
 final class WebSocketDialer {
     private static final Field<HttpUrl> URL =
             Field.required("url", Type.string().convert(WebSocketDialer::urlOf), "A `ws://` or `wss://` URL.");
-    private static final Field<Map<String, String>> HEADERS =
-            Field.withDefault("headers", Type.mapOf(Type.string()), "{}", "Headers of the opening request.");
+    private static final Field<Map<String, String>> HEADERS = Field.withDefault(
+            "headers",
+            Type.mapOf(Type.string()).convert(WebSocketDialer::checked),
+            "{}",
+            "Headers of the opening request.");
+    private static final String PROTOCOLS = "Sec-WebSocket-Protocol";
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final Config config;
@@ -49,6 +54,19 @@ final class WebSocketDialer {
         return Type.block(fields);
     }
 
+    /** The client's own refusal would quote the value, which is often a token. */
+    private static Map<String, String> checked(Map<String, String> headers) {
+        headers.forEach((name, value) -> {
+            if (name.equalsIgnoreCase(PROTOCOLS) && !value.matches("[-\\w!#$%&'*+.^`|~, ]+")) {
+                throw new IllegalArgumentException("the header '" + name + "' must be names with commas between them");
+            } else if (!value.matches("[\\t -~\\x80-\\xff]*")) {
+                throw new IllegalArgumentException(
+                        "the header '" + name + "' has a line break, a control character or one beyond Latin-1");
+            }
+        });
+        return headers;
+    }
+
     private static HttpUrl urlOf(String url) {
         if (!url.matches("(?is)wss?://.*")) {
             throw new IllegalArgumentException("the URL must start with ws:// or wss://");
@@ -63,7 +81,15 @@ final class WebSocketDialer {
 
     WebSocket open(WebSocket.Listener listener) throws ConnectException, InterruptedException {
         WebSocket.Builder builder = client.newWebSocketBuilder().connectTimeout(TIMEOUT);
-        config.get(HEADERS).forEach(builder::header);
+        config.get(HEADERS).forEach((name, value) -> {
+            if (name.equalsIgnoreCase(PROTOCOLS)) {
+                // The client refuses this as a header.
+                String[] offered = value.strip().split("[, ]+", -1);
+                builder.subprotocols(offered[0], Arrays.copyOfRange(offered, 1, offered.length));
+            } else {
+                builder.header(name, value);
+            }
+        });
         config.get(ClientFields.BASIC_AUTH)
                 .or(config.get(URL)::userInfo)
                 .ifPresent(user -> builder.header("Authorization", ClientRequest.basic(user)));
