@@ -103,6 +103,11 @@ class AmqpInterop {
         }
 
         @Test
+        void aWindowIsNotCutShortByTheDefaultPrefetchCount() throws Exception {
+            assertThatOneWindowTakes(200, component("queue: " + name));
+        }
+
+        @Test
         void aBatchThatIsLargerThanThePrefetchCountDoesNotHang() throws Exception {
             create();
             feed(Sample.range(0, 200));

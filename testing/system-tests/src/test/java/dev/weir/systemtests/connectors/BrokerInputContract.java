@@ -13,6 +13,21 @@ import org.junit.jupiter.api.Test;
 
 /** For the inputs of a {@link MessagingServer}, whose {@link #input} has the server's password and port in it. */
 abstract class BrokerInputContract extends InputContract {
+    /** For a server that by default sends fewer unacknowledged messages than this. */
+    final void assertThatOneWindowTakes(int count, String input) throws Exception {
+        create();
+        feed(Sample.range(0, count));
+        Pipeline pipeline = start("""
+                input: {%s}
+                buffer: {system_window: {size: 1h, timestamp_mapping: root = "2200-01-01T00:00:00Z"}}
+                pipeline: {processors: [{mapping: 'root = if batch_index() == 0 { {"n": batch_size()} } else { deleted() }'}]}
+                output: {sink: {}}
+                """.formatted(input));
+        await("all are in the window", () -> pipeline.count("input_received") == count);
+        pipeline.close();
+        assertThat(sink.written).containsExactly(count);
+    }
+
     abstract MessagingServer broker();
 
     @Override

@@ -190,6 +190,11 @@ class NatsInterop {
 
     @Nested
     class JetStreamIn extends BrokerInputContract {
+        @Test
+        void aWindowIsNotCutShortByTheDefaultMaxAckPending() throws Exception {
+            assertThatOneWindowTakes(1500, input());
+        }
+
         @Override
         MessagingServer broker() {
             return server;

@@ -70,7 +70,7 @@ final class AmqpFields {
             "prefetch_count",
             Type.integer(0, 65_535),
             "10",
-            "How many messages may be unacknowledged, which is also the most that an output's batch can have.");
+            "How many messages may be unacknowledged, which is also the most that an output's batch can have. With a `system_window` the default is 0, which is no limit.");
     static final Field<Integer> PREFETCH_SIZE = Field.withDefault(
             "prefetch_size", Type.integer(0), "0", "The same in bytes, which RabbitMQ does not support.");
 

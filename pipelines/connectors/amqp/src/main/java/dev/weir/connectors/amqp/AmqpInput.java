@@ -23,12 +23,17 @@ final class AmqpInput implements Input {
 
     private final Config config;
     private final Context context;
+    private final int prefetchCount;
     private final AckSender<Receipt> acks;
     private final AtomicReference<@Nullable AmqpSession> session = new AtomicReference<>();
 
     private AmqpInput(Config config, Context context) {
         this.config = config;
         this.context = context;
+        // Nothing of a window is acknowledged before its end, so a limit would be the most that it can have.
+        this.prefetchCount = context.hasWindows() && !config.isSet(AmqpFields.PREFETCH_COUNT)
+                ? 0
+                : config.get(AmqpFields.PREFETCH_COUNT);
         this.acks = AckSender.start(context, Duration.ZERO, outcomes -> outcomes.forEach(this::answer));
     }
 
@@ -53,7 +58,7 @@ final class AmqpInput implements Input {
             Channel channel = opened.connection().createChannel();
             channel.addShutdownListener(ended::complete);
             String queue = declareQueue(channel);
-            channel.basicQos(config.get(AmqpFields.PREFETCH_SIZE), config.get(AmqpFields.PREFETCH_COUNT), false);
+            channel.basicQos(config.get(AmqpFields.PREFETCH_SIZE), prefetchCount, false);
             channel.basicConsume(
                     queue,
                     config.get(AmqpFields.AUTO_ACK),
@@ -99,11 +104,7 @@ final class AmqpInput implements Input {
                 intake.submit(List.of(AmqpMessages.messageOf(consumerTag, delivery)));
             } else if (channel.isOpen()) {
                 Receipt receipt = new Receipt(channel, delivery.getEnvelope().getDeliveryTag());
-                acks.submit(
-                        intake,
-                        AmqpMessages.messageOf(consumerTag, delivery),
-                        receipt,
-                        config.get(AmqpFields.PREFETCH_COUNT));
+                acks.submit(intake, AmqpMessages.messageOf(consumerTag, delivery), receipt, prefetchCount);
             }
         } catch (InterruptedException stopping) {
             // It stays unacknowledged, and so returns to the queue.

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -37,6 +38,7 @@ public final class AckSender<R> implements AutoCloseable {
     private final Server<R> server;
     private final BlockingQueue<Optional<Outcome<R>>> settled = new LinkedBlockingQueue<>();
     private final AtomicInteger unsettled = new AtomicInteger();
+    private final AtomicBoolean explainedWindows = new AtomicBoolean();
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread = new Thread(this::run, "weir-acks");
 
@@ -71,6 +73,12 @@ public final class AckSender<R> implements AutoCloseable {
         });
         if (fillsWindow) {
             intake.blockedOnAcknowledgements();
+            if (context.hasWindows() && !explainedWindows.getAndSet(true)) {
+                context.logger()
+                        .warn(
+                                "The server may send no more than {} unacknowledged messages, and none is acknowledged before its window is written. For whole windows, raise that limit.",
+                                serverWindow);
+            }
         }
     }
 

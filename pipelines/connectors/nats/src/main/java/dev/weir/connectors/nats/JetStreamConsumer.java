@@ -133,8 +133,13 @@ final class JetStreamConsumer {
         if (!config.get(NatsFields.ACK_WAIT).isZero()) {
             settings.ackWait(config.get(NatsFields.ACK_WAIT));
         }
-        if (config.get(NatsFields.MAX_ACK_PENDING) != 0) {
-            settings.maxAckPending(config.get(NatsFields.MAX_ACK_PENDING));
+        // Nothing of a window is acknowledged before its end, so a limit would be the most that it can have.
+        int most = context.hasWindows() && !config.isSet(NatsFields.MAX_ACK_PENDING)
+                ? -1
+                : config.get(NatsFields.MAX_ACK_PENDING);
+        if (most != 0) {
+            // The client takes -1 for "not set", which gets the server's default of 1,000.
+            settings.maxAckPending(most < 0 ? Integer.MAX_VALUE : most);
         }
         return settings.build();
     }

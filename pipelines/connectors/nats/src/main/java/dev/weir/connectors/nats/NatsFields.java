@@ -82,7 +82,7 @@ final class NatsFields {
             "max_ack_pending",
             Type.integer(-1),
             "1024",
-            "For a new consumer: how many messages may be unacknowledged.");
+            "For a new consumer: how many messages may be unacknowledged. With a `system_window` the default is -1, which is no limit.");
 
     static final Field<Interpolation> TARGET = Field.required(
             "subject",
