@@ -1,6 +1,7 @@
 package dev.weir.connectors.s3;
 
 import dev.weir.connectors.aws.AwsClients;
+import dev.weir.connectors.checkpoint.Deletions;
 import dev.weir.connectors.checkpoint.UnwrittenBatches;
 import dev.weir.connectors.file.Scanner;
 import dev.weir.connectors.file.Scanners;
@@ -14,8 +15,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -29,23 +28,20 @@ final class S3Input implements Input {
     private static final Duration REQUEST_TIME = Duration.ofSeconds(30);
     private static final int PRECONDITION_FAILED = 412;
 
-    private record Written(String key, String eTag) {}
-
     private final Config config;
     private final Context context;
     private final String bucket;
     private final Scanner scanner;
     private final AwsClients clients = new AwsClients();
     private final S3Client s3;
-
-    /** Deleted between objects and at the end. Waiting for each would keep an output from batching across objects. */
-    private final Queue<Written> toDelete = new ConcurrentLinkedQueue<>();
+    private final Deletions deletions;
 
     private @Nullable String lastKey;
 
     S3Input(Config config, Context context) {
         this.config = config;
         this.context = context;
+        this.deletions = new Deletions(context);
         this.bucket = config.get(S3Fields.SOURCE_BUCKET);
         this.scanner = Scanners.ofWholeByDefault(config, context);
         this.s3 =
@@ -66,7 +62,7 @@ final class S3Input implements Input {
                     .encodingType("url"))) {
                 intake.connected();
                 for (S3Object listed : page.contents()) {
-                    deleteWritten();
+                    deletions.runDue();
                     // Consoles make such an object to show a folder.
                     if (!listed.key().endsWith("/") || listed.size() > 0) {
                         read(listed.key(), intake);
@@ -75,6 +71,7 @@ final class S3Input implements Input {
                 }
             }
             lastKey = null;
+            deletions.finish();
         } catch (SdkException e) {
             throw AwsClients.failure("read the S3 bucket '" + bucket + "'", e);
         }
@@ -83,11 +80,10 @@ final class S3Input implements Input {
     @Override
     public void close() throws IOException {
         try (clients) {
-            deleteWritten();
+            deletions.close();
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The action cannot fail.
     private void read(String key, Intake intake) throws IOException, InterruptedException, UnrecoverableException {
         try (S3Download download = new S3Download(s3, bucket, key)) {
             Map<String, Object> metadata = download.metadata();
@@ -102,32 +98,26 @@ final class S3Input implements Input {
                 throw new UnrecoverableException("Cannot read s3://" + bucket + "/" + key + ": " + e.getMessage());
             }
             download.requireUnbroken();
-            Written object = new Written(key, download.eTag());
-            unwritten.finish().thenAccept(written -> {
-                if (written && config.get(S3Fields.DELETE_OBJECTS)) {
-                    toDelete.add(object);
-                }
-            });
+            if (config.get(S3Fields.DELETE_OBJECTS)) {
+                String eTag = download.eTag();
+                deletions.add(unwritten.finish(), () -> deleteIfSame(key, eTag));
+            }
         } catch (NoSuchKeyException e) {
             context.logger().warn("s3://{}/{} was deleted before it could be read", bucket, key);
         }
     }
 
     /** An object that was replaced since it was read stays, for the next run. */
-    private synchronized void deleteWritten() throws IOException {
-        for (; !toDelete.isEmpty(); toDelete.remove()) {
-            Written object = toDelete.element();
-            try {
-                s3.deleteObject(
-                        request -> request.bucket(bucket).key(object.key()).ifMatch(object.eTag()));
-            } catch (NoSuchKeyException e) {
-                // As was wanted.
-            } catch (SdkException e) {
-                if (!(e instanceof S3Exception refusal && refusal.statusCode() == PRECONDITION_FAILED)) {
-                    throw AwsClients.failure("delete s3://" + bucket + "/" + object.key(), e);
-                }
-                context.logger().info("s3://{}/{} has changed since it was read, and is kept", bucket, object.key());
+    private void deleteIfSame(String key, String eTag) throws IOException {
+        try {
+            s3.deleteObject(request -> request.bucket(bucket).key(key).ifMatch(eTag));
+        } catch (NoSuchKeyException e) {
+            // As was wanted.
+        } catch (SdkException e) {
+            if (!(e instanceof S3Exception refusal && refusal.statusCode() == PRECONDITION_FAILED)) {
+                throw AwsClients.failure("delete s3://" + bucket + "/" + key, e);
             }
+            context.logger().info("s3://{}/{} has changed since it was read, and is kept", bucket, key);
         }
     }
 }

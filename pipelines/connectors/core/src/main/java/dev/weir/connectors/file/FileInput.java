@@ -1,8 +1,10 @@
 package dev.weir.connectors.file;
 
+import dev.weir.connectors.checkpoint.Deletions;
 import dev.weir.connectors.checkpoint.UnwrittenBatches;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.InputPolicy;
@@ -16,18 +18,21 @@ import java.io.InputStream;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 
 /** Reads files one after another. */
-record FileInput(Config config, Scanner scanner, int batchCount) implements Input {
+record FileInput(Config config, Scanner scanner, int batchCount, Context context, Deletions deletions)
+        implements Input {
     private static final Field<List<String>> PATHS = Field.required(
             "paths",
             Type.listOf(Type.string()),
@@ -41,7 +46,7 @@ record FileInput(Config config, Scanner scanner, int batchCount) implements Inpu
                     + " that is missing or does not parse ends the pipeline with an error.",
             Type.block(Stream.concat(Stream.of(PATHS, DELETE_ON_FINISH), Scanners.FIELDS.stream())
                     .toList()),
-            (config, context) -> new FileInput(config, Scanners.of(config, context), 1));
+            (config, context) -> new FileInput(config, Scanners.of(config, context), 1, context));
 
     private static final Field<Integer> BATCH_COUNT = Field.withDefault(
             "batch_count", Type.integer(1), "1", "The rows in a batch. A file's last batch may have fewer.");
@@ -56,7 +61,11 @@ record FileInput(Config config, Scanner scanner, int batchCount) implements Inpu
                         Scanners.ofCsvInput(config);
                         return config;
                     }),
-            (config, context) -> new FileInput(config, Scanners.ofCsvInput(config), config.get(BATCH_COUNT)));
+            (config, context) -> new FileInput(config, Scanners.ofCsvInput(config), config.get(BATCH_COUNT), context));
+
+    private FileInput(Config config, Scanner scanner, int batchCount, Context context) {
+        this(config, scanner, batchCount, context, new Deletions(context));
+    }
 
     @Override
     public InputPolicy policy() {
@@ -76,14 +85,25 @@ record FileInput(Config config, Scanner scanner, int batchCount) implements Inpu
             } catch (ClosedByInterruptException stopping) {
                 throw new InterruptedException();
             } catch (IOException failure) {
-                String reason = failure instanceof AccessDeniedException ? "permission denied" : failure.getMessage();
-                throw new UnrecoverableException("Cannot read " + file + ": " + reason);
+                throw new UnrecoverableException("Cannot read " + file + ": " + reasonOf(failure));
+            }
+            try {
+                deletions.runDue();
+            } catch (IOException failure) {
+                throw new UnrecoverableException(reasonOf(failure));
             }
         }
+        deletions.finish();
+    }
+
+    @Override
+    public void close() throws IOException {
+        deletions.close();
     }
 
     private void read(Path file, Intake intake) throws IOException, InterruptedException {
-        Instant modified = Files.getLastModifiedTime(file).toInstant();
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        Instant modified = attributes.lastModifiedTime().toInstant();
         Map<String, Object> metadata = Map.of(
                 "path", file.toString(),
                 "mod_time_unix", modified.getEpochSecond(),
@@ -103,17 +123,31 @@ record FileInput(Config config, Scanner scanner, int batchCount) implements Inpu
             throw failure;
         }
         submit(batch, intake, unwritten);
-        if (config.get(DELETE_ON_FINISH) && isWritten(unwritten)) {
-            Files.delete(file);
+        if (config.get(DELETE_ON_FINISH)) {
+            deletions.add(unwritten.finish(), () -> deleteIfSame(file, attributes));
         }
     }
 
-    private static boolean isWritten(UnwrittenBatches unwritten) throws InterruptedException {
+    /** What was added to the file since, or has taken its place, has not been read. */
+    private void deleteIfSame(Path file, BasicFileAttributes read) throws IOException {
         try {
-            return unwritten.finish().get();
-        } catch (ExecutionException impossible) {
-            throw new IllegalStateException(impossible);
+            BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
+            if (now.size() == read.size()
+                    && now.lastModifiedTime().equals(read.lastModifiedTime())
+                    && Objects.equals(now.fileKey(), read.fileKey())) {
+                Files.delete(file);
+            } else {
+                context.logger().warn("{} has changed since it was opened, and is kept", file);
+            }
+        } catch (NoSuchFileException e) {
+            // As was wanted.
+        } catch (IOException failure) {
+            throw new IOException("Cannot delete " + file + ": " + reasonOf(failure));
         }
+    }
+
+    private static String reasonOf(IOException failure) {
+        return failure instanceof AccessDeniedException ? "permission denied" : String.valueOf(failure.getMessage());
     }
 
     private static void submit(List<Message> batch, Intake intake, UnwrittenBatches unwritten)
