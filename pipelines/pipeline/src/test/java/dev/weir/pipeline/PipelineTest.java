@@ -11,6 +11,7 @@ import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.Processor;
+import dev.weir.pipeline.api.SourceRecord;
 import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.api.UnrecoverableException;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
@@ -63,6 +64,26 @@ class PipelineTest {
 
     private static CompletableFuture<Void> submit(Intake intake, String text) throws InterruptedException {
         return intake.submit(List.of(Message.of(text)));
+    }
+
+    @Test
+    void anInputThatEndsFailsForARecordThatIsWithheldFromItsOwnPartition() throws InterruptedException {
+        Input input = new Input() {
+            @Override
+            public InputPolicy policy() {
+                return InputPolicy.DEFAULT.withEnd(true);
+            }
+
+            @Override
+            public void run(Intake intake) {
+                intake.<Integer>open("rows")
+                        .send(List.of(new SourceRecord<>(0, null, List.of(Message.of("not json")))));
+            }
+        };
+
+        assertThat(start("pipeline: {processors: [mapping: root = this]}", input)
+                        .awaitEnd())
+                .hasValue("1 record was not written, because processing failed");
     }
 
     private static Input finite(List<String> texts, List<CompletableFuture<Void>> answers) {

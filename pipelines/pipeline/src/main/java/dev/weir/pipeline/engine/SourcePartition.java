@@ -246,7 +246,8 @@ final class SourcePartition<P> {
         boolean withheld = inFlight.forfeited && (inFlight.failure != null || inFlight.givenUp);
         if (withheld) {
             cutShort |= inFlight.mayBeWritten;
-            engine.withheld(inFlight.records, listener != null, failures.holdsBackAll());
+            boolean forGood = listener != null || (source.policy().isFinite() && !dropsReadAhead);
+            engine.withheld(inFlight.records, forGood, failures.holdsBackAll());
         } else if (inFlight.left) {
             cutShort |= inFlight.mayBeWritten;
         } else if (inFlight.forfeited) {
