@@ -127,6 +127,23 @@ class MongoInterop {
             awaitWritten(0, FLOOD);
             assertThat(pipeline.awaitEnd()).isEmpty();
         }
+
+        @Test
+        void aServerThatHangsInTheMiddleOfAResultIsNamed() throws Exception {
+            sink.holds = n -> true;
+            Pipeline pipeline = startFed(Sample.range(0, FLOOD, LARGE_BYTES), "pipeline: {" + SMALL_BUDGET + "}");
+            await("the output is slow", sink::isHolding);
+            mongo.pause();
+            try {
+                sink.acceptAll();
+                await("it says so", () -> log().contains("has sent nothing for"));
+            } finally {
+                mongo.resume();
+            }
+
+            awaitWritten(0, FLOOD);
+            assertThat(pipeline.awaitEnd()).isEmpty();
+        }
     }
 
     @Nested

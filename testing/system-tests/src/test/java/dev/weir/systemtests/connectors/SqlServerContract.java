@@ -111,6 +111,23 @@ abstract class SqlServerContract {
         }
 
         @Test
+        void aServerThatHangsInTheMiddleOfAResultIsNamed() throws Exception {
+            sink.holds = n -> true;
+            Pipeline pipeline = startFed(Sample.range(0, FLOOD, LARGE_BYTES), "pipeline: {" + SMALL_BUDGET + "}");
+            await("the output is slow", sink::isHolding);
+            process().pause();
+            try {
+                sink.acceptAll();
+                await("it says so", () -> log().contains("has sent nothing for"));
+            } finally {
+                process().resume();
+            }
+
+            awaitWritten(0, FLOOD);
+            assertThat(pipeline.awaitEnd()).isEmpty();
+        }
+
+        @Test
         void rowsThatAQueryDeletesStayUnlessTheyAreWritten() throws Exception {
             create();
             feed(Sample.range(0, 5));

@@ -92,7 +92,7 @@ final class MongoFields {
                                         LIMIT,
                                         InputPolicy.AUTO_REPLAY_NACKS))
                                 .convert(MongoFields::checkedQuery),
-                        (config, context) -> new MongoInput(config)),
+                        (config, context) -> new MongoInput(config, context)),
                 Component.processor(
                         "mongodb",
                         "Runs [an operation](../../guides/connectors.md#mongodb) for each message. `find-one` and `aggregate` replace the message with what they find.",

@@ -10,7 +10,9 @@ import com.mongodb.MongoServerException;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.MongoIterable;
+import dev.weir.connectors.checkpoint.SilenceWatch;
 import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Intake;
@@ -33,13 +35,15 @@ final class MongoInput implements Input {
     private static final int FETCH_BYTES = 2 << 20;
 
     private final Config config;
+    private final Context context;
     private final MongoConnection connection;
     private final Map<String, Object> metadata;
 
     /** Kept for another try, which would otherwise miss documents if the query follows the clock. */
     private @Nullable Object query;
 
-    MongoInput(Config config) {
+    MongoInput(Config config, Context context) {
+        this.context = context;
         this.config = config;
         this.connection = new MongoConnection(config, Duration.ofSeconds(2));
         this.metadata = Map.of(
@@ -53,10 +57,10 @@ final class MongoInput implements Input {
 
     @Override
     public void run(Intake intake) throws IOException, InterruptedException, UnrecoverableException {
-        try {
+        try (SilenceWatch watch = new SilenceWatch(context, "MongoDB at " + connection.address())) {
             connection.ping();
             intake.connected();
-            read(intake);
+            read(intake, watch);
         } catch (MongoCursorNotFoundException | MongoNodeIsRecoveringException | MongoNotPrimaryException e) {
             throw connection.failure("finish the query, which will run again from its start, on", e);
         } catch (MongoServerException | IllegalArgumentException e) {
@@ -71,7 +75,7 @@ final class MongoInput implements Input {
         connection.close();
     }
 
-    private void read(Intake intake) throws InterruptedException {
+    private void read(Intake intake, SilenceWatch watch) throws InterruptedException {
         int batchSize = config.get(MongoFields.BATCH_SIZE).orElse(1);
         try (MongoCursor<RawBsonDocument> cursor = results()
                 .batchSize(config.get(MongoFields.BATCH_SIZE).orElseGet(this::fetchSize))
@@ -82,7 +86,7 @@ final class MongoInput implements Input {
                 do {
                     batch.add(Message.of(ExtendedJson.bytesOf(cursor.next(), config), metadata));
                 } while (batch.size() < batchSize && cursor.available() > 0);
-                var unused = intake.submit(batch);
+                var unused = watch.submit(intake, batch);
             }
         }
         query = null;

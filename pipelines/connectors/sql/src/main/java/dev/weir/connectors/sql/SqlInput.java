@@ -1,5 +1,6 @@
 package dev.weir.connectors.sql;
 
+import dev.weir.connectors.checkpoint.SilenceWatch;
 import dev.weir.connectors.checkpoint.UnwrittenBatches;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Input;
@@ -51,8 +52,8 @@ final class SqlInput implements Input {
         }
         intake.connected();
         boolean handedOver = false;
-        try {
-            commitOnce(read(session, intake), session);
+        try (SilenceWatch watch = new SilenceWatch(context, plan.dsn().toString())) {
+            commitOnce(read(session, intake, watch), session);
             handedOver = true;
         } catch (SQLException e) {
             // The class 40 is a deadlock or a conflict, which another try may not meet.
@@ -82,7 +83,7 @@ final class SqlInput implements Input {
         pool.close();
     }
 
-    private CompletableFuture<Boolean> read(SqlConnection session, Intake intake)
+    private CompletableFuture<Boolean> read(SqlConnection session, Intake intake, SilenceWatch watch)
             throws SQLException, InterruptedException {
         if (arguments == null) {
             arguments = plan.queries().get(0).valuesOf(List.of(), 0);
@@ -95,7 +96,7 @@ final class SqlInput implements Input {
         // Closing the rows early would fetch the rest, so after a failure they go with the connection.
         SqlRows rows = session.query(0, arguments);
         for (Map<String, @Nullable Object> row = rows.next(); row != null; row = rows.next()) {
-            unwritten.add(intake.submit(List.of(EMPTY.withStructured(row))));
+            unwritten.add(watch.submit(intake, List.of(EMPTY.withStructured(row))));
         }
         rows.close();
         arguments = null;
