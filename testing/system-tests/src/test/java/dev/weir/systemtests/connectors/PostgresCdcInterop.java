@@ -353,4 +353,41 @@ class PostgresCdcInterop extends InputContract {
         assertThat(pipeline.awaitEnd())
                 .hasValueSatisfying(failure -> assertThat(failure).contains("is gone"));
     }
+
+    @Test
+    void aDocumentBeyondTheParsersLimitsStaysTextAndHoldsNothingUp() throws Exception {
+        execute("CREATE TABLE @ (j json); ALTER TABLE @ REPLICA IDENTITY FULL");
+        watch("stream_snapshot: false", message -> true);
+        List<String> deep = List.of("[".repeat(1500) + "]".repeat(1500), "[".repeat(1000) + "]".repeat(1000));
+        execute("INSERT INTO @ VALUES ('%s'), ('%s'), ('[[]]')".formatted(deep.get(0), deep.get(1)));
+
+        assertThat(awaitEvents(3))
+                .containsExactly(
+                        "insert {\"j\":\"" + deep.get(0) + "\"}",
+                        "insert {\"j\":\"" + deep.get(1) + "\"}",
+                        "insert {\"j\":[[]]}");
+    }
+
+    @Test
+    void slotsWithSimilarNamesAreLeftAlone() throws Exception {
+        execute("CREATE TABLE @ (id int PRIMARY KEY); INSERT INTO @ VALUES (1)");
+        execute(
+                "SELECT pg_create_logical_replication_slot(slot, 'pgoutput') FROM unnest(ARRAY['@_snapshot', '@_tmp']) slot");
+        watch("stream_snapshot: true", message -> true);
+        execute("INSERT INTO @ VALUES (2)");
+
+        awaitEvents(2);
+        assertThat(slots()).containsExactlyInAnyOrder(name, name + "_snapshot", name + "_tmp");
+    }
+
+    @Test
+    void aSecondPipelineOnTheSameSlotDoesNotTakeTheFirstOnesTablesAway() throws Exception {
+        execute("CREATE TABLE @ (id int PRIMARY KEY); CREATE TABLE @_other (id int PRIMARY KEY)");
+        watch("stream_snapshot: false", message -> true);
+        start("input: {%s}\noutput: {sink: {}}".formatted(input().replace("[" + name, "[" + name + "_other")));
+        await("it says why", () -> log().contains("a slot_name of its own"));
+        execute("INSERT INTO @ VALUES (1)");
+
+        assertThat(awaitEvents(1)).containsExactly("insert {\"id\":1}");
+    }
 }

@@ -18,11 +18,16 @@ import java.util.Map;
 /**
  * Takes a snapshot if the slot is new, and then reads the slot.
  *
- * <p>The slot is made only when the whole snapshot is written. Until then the slot {@code NAME_snapshot} keeps the log
+ * <p>The slot is made only when the whole snapshot is written. Until then the slot {@code NAME_weir_pending} keeps the log
  * from the first attempt on. A later attempt reads that log up to its own snapshot, since only the log can say that a
  * row which the first attempt delivered has been deleted.
  */
 final class CdcInput implements Input {
+    /** The slots with these suffixes are dropped, so they must not be names that somebody else would choose. */
+    private static final String PENDING = "_weir_pending";
+
+    private static final String EXPORT = "_weir_export";
+
     private final Config config;
     private final Dsn dsn;
     private final Context context;
@@ -75,9 +80,14 @@ final class CdcInput implements Input {
 
     private void prepare(ReplicationSlot slot, Connection replication, Intake intake)
             throws SQLException, IOException, InterruptedException, UnrecoverableException {
+        // A copy of a config that names other tables would take the running reader's out of the publication.
+        if (slot.isActive() || slot.withSuffix(EXPORT).isActive()) {
+            throw new IOException("another connection is reading the slot " + slot.name()
+                    + "; each pipeline needs a slot_name of its own");
+        }
         List<String> added =
                 publication.reconcile(slot.control(), config.get(CdcFields.SCHEMA), config.get(CdcFields.TABLES));
-        ReplicationSlot unfinished = slot.withSuffix("_snapshot");
+        ReplicationSlot unfinished = slot.withSuffix(PENDING);
         if (!temporary && slot.exists()) {
             if (!added.isEmpty() && config.get(CdcFields.STREAM_SNAPSHOT)) {
                 context.logger()
@@ -114,7 +124,7 @@ final class CdcInput implements Input {
             ReplicationSlot slot, ReplicationSlot unfinished, Connection replication, Intake intake)
             throws SQLException, InterruptedException {
         // Only one instance at a time can have this slot, and another may just have finished.
-        ReplicationSlot attempt = slot.withSuffix("_tmp");
+        ReplicationSlot attempt = slot.withSuffix(EXPORT);
         ReplicationSlot.Export export = attempt.create(replication, true);
         if (!slot.exists()) {
             TableSnapshot snapshot = new TableSnapshot(connections.forQueries(), export);

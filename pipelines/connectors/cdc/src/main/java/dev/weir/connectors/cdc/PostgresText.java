@@ -2,8 +2,10 @@ package dev.weir.connectors.cdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.bloblang.BloblangException;
 import dev.weir.bloblang.Json;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,9 @@ final class PostgresText {
             Map.entry(Oid.TIMESTAMP_ARRAY, Oid.TIMESTAMP),
             Map.entry(Oid.TIMESTAMPTZ_ARRAY, Oid.TIMESTAMPTZ));
 
+    /** Short of the parser's 1,000 levels, since the row and the processors wrap it in more. */
+    private static final int DEEPEST = 900;
+
     private final String array;
     private final int elementType;
     private int at;
@@ -51,7 +56,7 @@ final class PostgresText {
             case Oid.INT2, Oid.INT4, Oid.INT8, Oid.OID -> Long.valueOf(text);
             case Oid.FLOAT4, Oid.FLOAT8 ->
                 text.equals("NaN") || text.endsWith("Infinity") ? text : Double.valueOf(text);
-            case Oid.JSON, Oid.JSONB -> Json.parse(text.getBytes(UTF_8));
+            case Oid.JSON, Oid.JSONB -> documentOf(text);
             case Oid.BYTEA -> HexFormat.of().parseHex(text, 2, text.length());
             case Oid.DATE, Oid.TIMESTAMP, Oid.TIMESTAMPTZ -> timestampOf(text);
             default -> {
@@ -59,6 +64,28 @@ final class PostgresText {
                 yield element == null ? text : new PostgresText(text, element).readArray();
             }
         };
+    }
+
+    /** The server takes documents beyond the parser's limits. They stay text, or one row would hold up the slot for ever. */
+    private static @Nullable Object documentOf(String text) {
+        try {
+            Object document = Json.parse(text.getBytes(UTF_8));
+            return text.length() > DEEPEST && isDeeper(document, DEEPEST) ? text : document;
+        } catch (BloblangException beyondLimits) {
+            return text;
+        }
+    }
+
+    private static boolean isDeeper(@Nullable Object value, int levels) {
+        Object children = value instanceof Map<?, ?> object ? object.values() : value;
+        if (children instanceof Collection<?> values) {
+            for (Object child : values) {
+                if (levels == 0 || isDeeper(child, levels - 1)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** The session is in UTC. RFC 3339 has no form for {@code infinity}, or for years outside 1 to 9999. */

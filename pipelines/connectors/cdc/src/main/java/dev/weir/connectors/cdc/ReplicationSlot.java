@@ -23,6 +23,10 @@ record ReplicationSlot(Connection control, String name) {
         return !read("slot_name").isEmpty();
     }
 
+    boolean isActive() throws SQLException {
+        return !read("active_pid").isEmpty();
+    }
+
     /** Waits for the transactions that are open. The snapshot can be imported until the connection is next used. */
     Export create(Connection replication, boolean temporary) throws SQLException {
         List<@Nullable String> row = query(
