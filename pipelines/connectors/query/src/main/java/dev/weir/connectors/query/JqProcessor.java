@@ -59,11 +59,30 @@ final class JqProcessor {
         this.config = config;
         this.mostBytes = mostBytes;
         BuiltinFunctionLoader.getInstance().loadFunctions(Versions.JQ_1_6, builtins);
+        ExactOperators.installedIn(builtins.getLocalFunctions().values());
+        builtins.addFunction("implode", 0, (scope, arguments, in, path, out, version) -> out.emit(implode(in), null));
+        builtins.addFunction("todate", 0, builtins.getFunction("todateiso8601", 0));
+        builtins.addFunction("fromdate", 0, builtins.getFunction("fromdateiso8601", 0));
+    }
+
+    /** The library's own keeps 16 bits of each code point, so that {@code ascii_downcase} spoils an emoji. */
+    private static JsonNode implode(JsonNode points) throws JsonQueryException {
+        if (!points.isArray()) {
+            throw new JsonQueryException("implode needs an array");
+        }
+        StringBuilder text = new StringBuilder();
+        for (JsonNode point : points) {
+            if (!point.canConvertToInt() || !Character.isValidCodePoint(point.intValue())) {
+                throw new JsonQueryException("implode needs code points");
+            }
+            text.appendCodePoint(point.intValue());
+        }
+        return TextNode.valueOf(text.toString());
     }
 
     private static JsonQuery compile(String source) {
         try {
-            return JsonQuery.compile(source, Versions.JQ_1_6);
+            return ExactOperators.installedIn(JsonQuery.compile(source, Versions.JQ_1_6));
         } catch (JsonQueryException e) {
             throw new IllegalArgumentException(
                     String.valueOf(requireNonNullElse(e.getCause(), e).getMessage())
