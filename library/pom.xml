@@ -59,6 +59,7 @@
                   <include>io.prometheus:*</include>
                   <include>org.snakeyaml:*</include>
                   <include>org.jsoup:*</include>
+                  <include>com.cronutils:*</include>
                   <include>org.bitbucket.b_c:*</include>
                   <include>org.apache.commons:*</include>
                   <include>commons-io:*</include>

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -31,6 +32,24 @@ class ShadedJarTest {
                     .filteredOn(name -> name.endsWith(".so"))
                     .isNotEmpty()
                     .allMatch(name -> name.startsWith("META-INF/native/libdev_weir_shaded_"));
+        }
+    }
+
+    /** A library that is relocated and not included is looked for under a name that nothing has. */
+    @Test
+    void everyRelocatedLibraryIsInTheJar() throws IOException {
+        List<String> folders = Pattern.compile("<shadedPattern>(dev\\.weir\\.shaded[\\w.]+)<")
+                .matcher(Files.readString(Checkout.root().resolve("library/pom.xml")))
+                .results()
+                .map(found -> found.group(1).replace('.', '/'))
+                .toList();
+        try (var jar = new ZipFile(JAR.toFile())) {
+            assertThat(folders)
+                    .isNotEmpty()
+                    .allSatisfy(folder -> assertThat(jar.stream()
+                                    .anyMatch(entry -> entry.getName().startsWith(folder)))
+                            .as(folder)
+                            .isTrue());
         }
     }
 
