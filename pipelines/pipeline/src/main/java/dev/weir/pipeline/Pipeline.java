@@ -166,6 +166,12 @@ public final class Pipeline implements AutoCloseable {
         return run.isPaused();
     }
 
+    /** Whether other pipelines of the process may need this one to finish their own writes. */
+    @Internal
+    public boolean readsInproc() {
+        return graph.readsInproc();
+    }
+
     /** Starts the shutdown: stop reading, flush, drain within {@code shutdown_timeout}, commit, close. */
     public void requestStop() {
         run.requestStop();

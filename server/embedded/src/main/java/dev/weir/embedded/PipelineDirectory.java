@@ -10,6 +10,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -110,18 +111,20 @@ final class PipelineDirectory implements AutoCloseable {
         return true;
     }
 
-    /** Drains all of them at once, and waits. */
+    /** Drains them, and waits. Those that read {@code inproc} go last, since the others drain into them. */
     @Override
     public void close() {
         // Behind any look that is under way, so that nothing starts afterwards.
-        var stopped = CompletableFuture.runAsync(
-                () -> {
-                    watcher.shutdown();
-                    started.values().forEach(Pipeline::requestStop);
-                },
-                watcher);
-        stopped.join();
-        started.values().forEach(Pipeline::close);
+        CompletableFuture.runAsync(watcher::shutdown, watcher).join();
+        stopTogether(started.values().stream()
+                .filter(pipeline -> !pipeline.readsInproc())
+                .toList());
+        stopTogether(started.values());
+    }
+
+    private static void stopTogether(Collection<Pipeline> pipelines) {
+        pipelines.forEach(Pipeline::requestStop);
+        pipelines.forEach(Pipeline::close);
     }
 
     private void scanFiles() {

@@ -67,6 +67,24 @@ class ServedPipelinesTest {
         }
     }
 
+    @Test
+    void aPipelineDrainsIntoItsInprocReaderBeforeThatStops() throws Exception {
+        Path pipelines = Files.createDirectory(directory.resolve("pipelines"));
+        Path written = directory.resolve("written");
+        Files.writeString(pipelines.resolve("sender.yaml"), """
+        input: {generate: {interval: '', mapping: root = 1}}
+        pipeline: {threads: 1, processors: [sleep: {duration: 5ms}]}
+        output: {inproc: link}""");
+        Files.writeString(
+                pipelines.resolve("reader.yaml"), "input: {inproc: link}\noutput: {file: {path: '" + written + "'}}");
+        try (BrokerProcess node = serve(pipelines)) {
+            await().atMost(Topics.PATIENCE).until(() -> Files.exists(written));
+
+            assertThat(node.stop()).isZero();
+            assertThat(node.log()).doesNotContain("unwritten", "did not drain");
+        }
+    }
+
     private static Map<Object, List<Object>> idsByNetwork(List<String> events) {
         Map<Object, List<Object>> ids = new HashMap<>();
         for (String event : events) {

@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Conversions that also read text. */
 final class Coercions {
-    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,1000}");
+    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d+");
+
+    /** Not in the pattern, where a counted repeat takes two stack frames for each count to compile. */
+    private static final int LONGEST_INTEGER = 1000;
+
     private static final Pattern DECIMAL =
             Pattern.compile("[+-]?((#\\.?(#)?|\\.#)([eE][+-]?#)?|0[xX][0-9a-fA-F]+\\.?[0-9a-fA-F]*[pP][+-]?\\d+)"
                     .replace("#", "\\d+(_\\d+)*"));
@@ -69,7 +73,7 @@ final class Coercions {
             throw new EvaluationFailure("cannot parse " + Quoting.excerpt(text) + " as a number");
         }
         String digits = text.replace("_", "");
-        return INTEGER.matches(digits)
+        return digits.length() <= LONGEST_INTEGER && INTEGER.matches(digits)
                 ? Arithmetic.narrow(new BigInteger(digits))
                 : finite(Double.parseDouble(digits), text);
     }

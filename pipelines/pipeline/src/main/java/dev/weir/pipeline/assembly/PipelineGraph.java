@@ -53,6 +53,7 @@ public final class PipelineGraph {
     /** While a sequence is being wired, the readers of its previous input. */
     private List<Integer> readersBefore = List.of();
 
+    private boolean readsInproc;
     private final List<Limit> limits = new ArrayList<>();
 
     /** While a {@code read_until} is being wired, the innermost. */
@@ -115,6 +116,10 @@ public final class PipelineGraph {
 
     public List<Reader> readers() {
         return readers;
+    }
+
+    public boolean readsInproc() {
+        return readsInproc;
     }
 
     public List<Limit> limits() {
@@ -250,6 +255,7 @@ public final class PipelineGraph {
             }
             readersBefore = outer;
         } else {
+            readsInproc |= component.name().equals("inproc");
             Input input = until != null && until.restarts()
                     ? builder.restarting(component)
                     : builder.build(component, Input.class, false);

@@ -190,6 +190,28 @@ class SocketContractTest {
     }
 
     @Nested
+    class HalfClosed extends ConnectorFixture {
+        @Test
+        void aPeerThatSendsNothingAndSaysSoGetsEveryMessage() throws Exception {
+            ServerSocket listener = closedLater(new ServerSocket(port, 0, loopback));
+            listener.setSoTimeout(60_000);
+            start(
+                    "input: {generate: {count: 3, interval: 50ms, mapping: root = counter()}}\noutput: {socket: {network: tcp, address: '"
+                            + address + "'}}");
+
+            StringBuilder received = new StringBuilder();
+            while (received.length() < "1\n2\n3\n".length()) {
+                try (Socket socket = listener.accept()) {
+                    socket.shutdownOutput();
+                    received.append(new String(socket.getInputStream().readAllBytes(), UTF_8));
+                }
+            }
+
+            assertThat(received).hasToString("1\n2\n3\n");
+        }
+    }
+
+    @Nested
     class Datagrams extends ConnectorFixture {
         @Test
         void eachIsScannedByItself() throws Exception {

@@ -35,6 +35,7 @@ final class SocketOutput implements Output {
     private final Optional<SSLContext> tls;
     private final boolean sendsDatagrams;
     private volatile @Nullable SocketStreams socket;
+    private volatile @Nullable SocketStreams endedByPeer;
 
     private SocketOutput(Config config) throws IOException {
         endpoint = SocketEndpoint.of(config, NETWORK);
@@ -60,24 +61,28 @@ final class SocketOutput implements Output {
 
     @Override
     public void connect() throws IOException {
-        if (socket != null) {
+        if (socket != null && !socket.equals(endedByPeer)) {
             return;
         }
+        close();
         SocketStreams opened = SocketStreams.connect(endpoint, tls);
         socket = opened;
         if (!sendsDatagrams) {
-            Thread watcher = new Thread(() -> closeWithPeer(opened), "weir-socket-output");
+            Thread watcher = new Thread(() -> awaitEnd(opened), "weir-socket-output");
             watcher.setDaemon(true);
             watcher.start();
         }
     }
 
-    /** The first write to a peer that has gone succeeds, and is lost. A read learns of it in time. */
-    private static void closeWithPeer(SocketStreams opened) {
-        try (opened) {
+    /** The first write to a peer that has gone succeeds, and is lost. A read learns of it in time. A peer that only closes its own side gets a new connection for each write. */
+    private void awaitEnd(SocketStreams opened) {
+        try {
             opened.in().transferTo(OutputStream.nullOutputStream());
         } catch (IOException closed) {
-            // The next write fails, and reports it.
+            // If the peer is gone, the next connection fails and reports that.
+        }
+        if (opened.equals(socket)) {
+            endedByPeer = opened;
         }
     }
 

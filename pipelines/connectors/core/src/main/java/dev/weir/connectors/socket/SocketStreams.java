@@ -43,8 +43,7 @@ record SocketStreams(InputStream in, OutputStream out, Closeable channel) implem
         if (!(channel.getRemoteAddress() instanceof InetSocketAddress peer)) {
             return over(channel);
         }
-        // Or a peer that vanishes would be waited for without end.
-        channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
+        KeepAlive.enable(channel);
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
         if (tls.isEmpty()) {
             return over(channel);

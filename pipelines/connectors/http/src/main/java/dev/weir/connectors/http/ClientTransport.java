@@ -3,6 +3,7 @@ package dev.weir.connectors.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.connectors.socket.KeepAlive;
 import dev.weir.connectors.tls.TlsBlock;
 import dev.weir.pipeline.api.Config;
 import java.io.BufferedInputStream;
@@ -16,6 +17,8 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SocketChannel;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +44,7 @@ import org.eclipse.jetty.http.HttpCookieStore;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.ClientConnector;
 import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
@@ -74,7 +78,15 @@ final class ClientTransport implements AutoCloseable {
     private final HttpClient client;
 
     ClientTransport(Config config) throws IOException {
-        var transport = new HttpClientTransportOverHTTP(1);
+        var connector = new ClientConnector() {
+            @Override
+            protected void configure(SelectableChannel channel) throws IOException {
+                super.configure(channel);
+                KeepAlive.enable((SocketChannel) channel);
+            }
+        };
+        connector.setSelectors(1);
+        var transport = new HttpClientTransportOverHTTP(connector);
         // Or a common value would come back in the spelling that Jetty has cached.
         transport.setHeaderCacheCaseSensitive(true);
         var threads = new QueuedThreadPool(32, 2);
