@@ -1,9 +1,11 @@
 package dev.weir.bloblang;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -55,6 +57,17 @@ class BacktrackingMatcherTest {
             }
         }
         assertThat(compared).isGreaterThan(10_000);
+    }
+
+    @Test
+    void aRepeatThatOutgrowsTheStackIsRefused() throws Exception {
+        Regex.compile("a{1,2}");
+        var compiling = new FutureTask<>(() -> Regex.compile("(?:".repeat(90) + "a{1,1000}" + ")b".repeat(90)));
+        new Thread(null, compiling, "small", 1).start();
+        assertThatThrownBy(compiling::get)
+                .cause()
+                .isInstanceOf(BloblangException.class)
+                .hasMessageContaining("repeats too much");
     }
 
     @Test

@@ -69,7 +69,7 @@ class ConfinedQueryTest {
     @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     @ValueSource(
             strings = {
-                "$long.re_match('(a{1,900})*b')",
+                "$long.re_match('(a{1,300})*b')",
                 "$long.re_replace_all('a*b|a', '') == ''",
                 "$long.trim('b'.repeat(300000) + 'a') == ''",
                 "$long.replace_all_many('b'.repeat(100000).split('')) == ''",

@@ -35,6 +35,9 @@ public final class Patterns {
             return Pattern.compile(regex);
         } catch (PatternSyntaxException e) {
             throw new EvaluationFailure(String.valueOf(e.getMessage()));
+        } catch (StackOverflowError e) {
+            // The compiler takes two frames for each count of a repeat.
+            throw new EvaluationFailure("the pattern repeats too much");
         }
     }
 
