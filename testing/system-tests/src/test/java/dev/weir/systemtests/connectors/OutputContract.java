@@ -124,9 +124,11 @@ public abstract class OutputContract extends ConnectorContract {
             server.kill();
             try {
                 source.offer(Sample.range(50, 100));
+                // A client that retries by itself, as Kafka's does, fails no write. Then the stall is what is reported.
                 await(
                         "it reports the failure",
-                        () -> pipeline.status().lastFailure().isPresent());
+                        () -> pipeline.status().lastFailure().isPresent()
+                                || pipeline.status().stalled());
                 if (destination() != Destination.STREAM) {
                     assertThat(source.acknowledged).hasSize(50);
                 }
