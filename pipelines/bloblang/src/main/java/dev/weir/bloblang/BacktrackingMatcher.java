@@ -1,5 +1,6 @@
 package dev.weir.bloblang;
 
+import dev.weir.bloblang.value.SlowSteps;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -96,43 +97,13 @@ final class BacktrackingMatcher {
             }
         }
         try {
-            Matcher matcher = pattern.matcher(new Rationed(text));
+            long steps = STEPS_PER_CHAR * (text.length() + 10L);
+            Matcher matcher = pattern.matcher(SlowSteps.watched(text, steps + 1, () -> {
+                throw new OutOfSteps();
+            }));
             return matcher.find() ? Optional.of(matcher::group) : Optional.empty();
         } catch (OutOfSteps | StackOverflowError tooMuch) {
             return other.apply(text);
-        }
-    }
-
-    private static final class Rationed implements CharSequence {
-        private final String text;
-        private long stepsLeft;
-
-        Rationed(String text) {
-            this.text = text;
-            this.stepsLeft = STEPS_PER_CHAR * (text.length() + 10L);
-        }
-
-        @Override
-        public char charAt(int index) {
-            if (--stepsLeft < 0) {
-                throw new OutOfSteps();
-            }
-            return text.charAt(index);
-        }
-
-        @Override
-        public int length() {
-            return text.length();
-        }
-
-        @Override
-        public CharSequence subSequence(int start, int end) {
-            return text.substring(start, end);
-        }
-
-        @Override
-        public String toString() {
-            return text;
         }
     }
 

@@ -34,22 +34,31 @@ public final class SlowSteps {
     /** For a matcher, which may run its whole pattern for each character that it reads. */
     public static CharSequence watched(String text) {
         Runnable watchdog = MemoryBudget.currentWatchdog();
-        return watchdog == null ? text : new WatchedText(text, watchdog);
+        return watchdog == null ? text : watched(text, READS_BETWEEN_CHECKS, watchdog);
+    }
+
+    /** Runs the action at every so many reads of a character. */
+    public static CharSequence watched(String text, long period, Runnable action) {
+        return new WatchedText(text, period, action);
     }
 
     private static final class WatchedText implements CharSequence {
         private final String text;
         private final Runnable watchdog;
-        private long reads;
+        private final long period;
+        private long readsLeft;
 
-        WatchedText(String text, Runnable watchdog) {
+        WatchedText(String text, long period, Runnable watchdog) {
             this.text = text;
+            this.period = period;
+            this.readsLeft = period;
             this.watchdog = watchdog;
         }
 
         @Override
         public char charAt(int index) {
-            if (++reads % READS_BETWEEN_CHECKS == 0) {
+            if (--readsLeft == 0) {
+                readsLeft = period;
                 watchdog.run();
             }
             return text.charAt(index);
