@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,6 +33,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Caches and rate limits, through the processors that use them. */
 class ResourceComponentsTest {
+    /** Not `dedupe`, which sets each key again once it is written, and so changes the order of eviction by chance. */
+    private static final String FIRST_OF_EACH_KEY =
+            "cache: {resource: c, operator: add, key: '${! content() }', value: t},"
+                    + " mapping: 'root = if errored() { deleted() }'";
+
     @TempDir
     Path directory;
 
@@ -200,22 +206,25 @@ class ResourceComponentsTest {
                 "memory: {max_bytes: 200}|a b a"
             })
     void aMemoryCacheForgetsWhatExpiresOrDoesNotFit(String kind, String kept) throws InterruptedException {
-        assertThat(run(cache(kind), "dedupe: {cache: c, key: '${! content() }'}", "a", "b", "a"))
-                .containsExactly(kept.split(" "));
+        assertThat(run(cache(kind), FIRST_OF_EACH_KEY, "a", "b", "a")).containsExactly(kept.split(" "));
     }
 
     @Test
     void aFullMemoryCacheCountsWhatItForgetsAndLosesNoMessage() throws InterruptedException {
-        String dedupe = "dedupe: {cache: c, key: '${! content() }'}";
         String[] keys = Stream.concat(IntStream.range(0, 10).boxed(), Stream.of(0))
                 .map(n -> "k" + n)
                 .toArray(String[]::new);
         budget = "1KiB";
 
-        assertThat(run(cache("memory: {}"), dedupe, keys)).containsExactly(keys);
+        assertThat(run(cache("memory: {}"), FIRST_OF_EACH_KEY, keys)).containsExactly(keys);
         assertThat(pipeline.count("cache_evicted")).isEqualTo(5);
-        assertThat(run(cache("memory: {max_bytes: 1KiB}"), dedupe, keys)).containsExactly(keys);
+        assertThat(run(cache("memory: {max_bytes: 1KiB}"), FIRST_OF_EACH_KEY, keys))
+                .containsExactly(keys);
         assertThat(pipeline.count("cache_evicted")).isEqualTo(5);
+
+        String[] distinct = Arrays.copyOf(keys, 10);
+        assertThat(run(cache("memory: {}"), "dedupe: {cache: c, key: '${! content() }'}", distinct))
+                .containsExactly(distinct);
     }
 
     @ParameterizedTest
