@@ -1,21 +1,36 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.weir</groupId>
   <artifactId>weir-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Weir</name>
   <description>A streaming platform in one Java process</description>
+  <!-- Weir has no public home yet. Whoever publishes it puts theirs here and under scm. -->
+  <url>https://weir.example</url>
   <licenses>
     <license>
       <name>Apache-2.0</name>
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
+  <developers>
+    <developer>
+      <id>weir</id>
+      <name>The Weir authors</name>
+    </developer>
+  </developers>
+  <scm child.scm.connection.inherit.append.path="false" child.scm.developerConnection.inherit.append.path="false"
+       child.scm.url.inherit.append.path="false">
+    <connection>scm:git:https://weir.example/weir.git</connection>
+    <developerConnection>scm:git:ssh://git@weir.example/weir.git</developerConnection>
+    <url>https://weir.example/weir</url>
+  </scm>
 
   <modules>
     <module>base/settings</module>
@@ -61,9 +76,12 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every file in the jars and the archive, so that a build can be repeated byte for byte. -->
+    <project.build.outputTimestamp>2027-01-04T00:00:00Z</project.build.outputTimestamp>
     <kafka.version>4.4.0</kafka.version>
     <aws.version>2.59.7</aws.version>
     <jetty.version>12.1.15</jetty.version>
+    <junit.version>5.14.5</junit.version>
     <netty.version>4.2.21.Final</netty.version>
     <!-- The launcher and the scripts build elsewhere, so their unchecked classes never pass for checked ones. -->
     <output.directory>target</output.directory>
@@ -101,7 +119,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -495,6 +513,25 @@
         <module>packaging</module>
         <module>testing/coverage</module>
       </modules>
+    </profile>
+    <!-- For scripts/release. The library's jar of sources is put together from those of the modules. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Every static check. -Dquick leaves them out, as the launcher does. -->
     <profile>

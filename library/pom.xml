@@ -5,10 +5,11 @@
   <parent>
     <groupId>dev.weir</groupId>
     <artifactId>weir-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>weir</artifactId>
+  <name>Weir</name>
   <description>Weir for other JVM programs, with its libraries relocated</description>
 
   <dependencies>
@@ -24,6 +25,12 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>../packaging/licenses</directory>
+        <targetPath>META-INF/licenses</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -176,7 +183,11 @@
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
+                  <!-- The default has the year of the build. -->
+                  <copyright>Copyright the Weir authors, and the holders named below</copyright>
+                  <projectName>Weir</projectName>
+                </transformer>
               </transformers>
             </configuration>
           </execution>
@@ -202,4 +213,71 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <configuration>
+              <createSourcesJar>true</createSourcesJar>
+              <shadeSourcesContent>true</shadeSourcesContent>
+            </configuration>
+          </plugin>
+          <!-- The packages that docs/guides/embedding.md calls public. -->
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <sourcepath>../server/embedded/src/main/java;../pipelines/pipeline/src/main/java;../pipelines/bloblang/src/main/java</sourcepath>
+                  <sourceFileIncludes>
+                    <include>dev/weir/embedded/*.java</include>
+                    <include>dev/weir/embedded/junit/*.java</include>
+                    <include>dev/weir/pipeline/*.java</include>
+                    <include>dev/weir/pipeline/api/*.java</include>
+                    <include>dev/weir/bloblang/*.java</include>
+                  </sourceFileIncludes>
+                  <!-- What those packages can use, and the library does not bring. -->
+                  <additionalDependencies>
+                    <dependency>
+                      <groupId>org.junit.jupiter</groupId>
+                      <artifactId>junit-jupiter-api</artifactId>
+                      <version>${junit.version}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>org.apiguardian</groupId>
+                      <artifactId>apiguardian-api</artifactId>
+                      <version>1.1.2</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>dev.weir</groupId>
+                      <artifactId>weir-registry</artifactId>
+                      <version>${project.version}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>dev.weir</groupId>
+                      <artifactId>weir-schemas</artifactId>
+                      <version>${project.version}</version>
+                    </dependency>
+                  </additionalDependencies>
+                  <doclint>all,-missing</doclint>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <notimestamp>true</notimestamp>
+                  <bottom>Weir is under the Apache License 2.0.</bottom>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -36,7 +36,25 @@
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
+    <fileSet>
+      <directory>licenses</directory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
   </fileSets>
+  <files>
+    <file>
+      <source>${project.build.directory}/licenses/THIRD-PARTY.txt</source>
+      <outputDirectory>licenses</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${project.basedir}/../LICENSE</source>
+      <outputDirectory>licenses</outputDirectory>
+      <destName>Apache-2.0.txt</destName>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
 
   <!-- The manifest of weir.jar names the libraries, below lib/. -->
   <dependencySets>

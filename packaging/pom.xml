@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.weir</groupId>
     <artifactId>weir-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>weir-packaging</artifactId>
@@ -38,6 +38,38 @@
         <configuration>
           <skip>true</skip>
         </configuration>
+      </plugin>
+      <!-- Lists the bundled libraries. A licence that is not named here fails the build, until someone has read it. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+        <version>2.7.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-third-party</goal>
+            </goals>
+            <phase>prepare-package</phase>
+            <configuration>
+              <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+              <force>true</force>
+              <excludedScopes>test,provided</excludedScopes>
+              <excludedGroups>^dev\.weir$</excludedGroups>
+              <failOnMissing>true</failOnMissing>
+              <failOnBlacklist>true</failOnBlacklist>
+              <includedLicenses>Apache-2.0|BSD-2-Clause|BSD-3-Clause|CDDL-1.1|EPL-2.0|ISC|LGPL-2.1|MIT|MIT-0|Public Domain</includedLicenses>
+              <licenseMerges>
+                <licenseMerge>Apache-2.0|AL 2.0|Apache 2.0|Apache License 2.0|Apache License Version 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0|The Apache Software License, version 2.0</licenseMerge>
+                <licenseMerge>BSD-2-Clause|BSD 2-Clause License</licenseMerge>
+                <licenseMerge>BSD-3-Clause|BSD 3-Clause|Go License|Eclipse Distribution License - v 1.0</licenseMerge>
+                <licenseMerge>CDDL-1.1|CDDL + GPLv2 with classpath exception</licenseMerge>
+                <licenseMerge>EPL-2.0|Eclipse Public License - Version 2.0|Eclipse Public License, Version 2.0</licenseMerge>
+                <licenseMerge>LGPL-2.1|LGPL-2.1-only|LGPL-2.1-or-later</licenseMerge>
+                <licenseMerge>MIT|MIT License|The MIT License|Bouncy Castle Licence</licenseMerge>
+              </licenseMerges>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

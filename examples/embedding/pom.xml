@@ -16,7 +16,7 @@
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir</artifactId>
-      <version>0.1.0-SNAPSHOT</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

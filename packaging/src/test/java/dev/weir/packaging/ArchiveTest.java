@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarFile;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -79,6 +81,48 @@ class ArchiveTest {
             assertThat(libraries.map(library -> home.relativize(library).toString()))
                     .containsExactlyInAnyOrder(classPath.split(" ", -1));
         }
+    }
+
+    @Test
+    void everyLibraryComesWithItsLicence() throws IOException {
+        Path home = directory.resolve("read only");
+        String notices = Files.readString(home.resolve("licenses/README.md"));
+        List<MatchResult> listed = Pattern.compile("(?m)^ +((?:\\([^)]+\\) )+).*\\([\\w.-]+:([\\w.-]+):(\\S+) - ")
+                .matcher(Files.readString(home.resolve("licenses/THIRD-PARTY.txt")))
+                .results()
+                .toList();
+
+        try (Stream<Path> libraries = Files.list(home.resolve("lib"))) {
+            assertThat(libraries.filter(jar -> !jar.getFileName().toString().startsWith("weir-")))
+                    .isNotEmpty()
+                    .allSatisfy(jar -> {
+                        MatchResult entry = listed.stream()
+                                .filter(row ->
+                                        jar.getFileName().toString().startsWith(row.group(2) + "-" + row.group(3)))
+                                .findAny()
+                                .orElseThrow(() -> new AssertionError(jar + " is not listed"));
+                        assertThat(hasItsOwnLicence(jar)
+                                        || notices.contains("`" + entry.group(2) + "`")
+                                        || needsNoNotice(entry.group(1), home))
+                                .as("%s needs a row in packaging/licenses/README.md", jar)
+                                .isTrue();
+                    });
+        }
+    }
+
+    private static boolean hasItsOwnLicence(Path library) throws IOException {
+        try (var jar = new JarFile(library.toFile())) {
+            return jar.stream().anyMatch(entry -> entry.getName().matches("META-INF/.*LICENSE(\\.txt|\\.md)?"));
+        }
+    }
+
+    /** The texts of MIT and BSD are nothing without the holder's name. */
+    private static boolean needsNoNotice(String licences, Path home) {
+        return licences.contains("(MIT-0)")
+                || licences.contains("(Public Domain)")
+                || Stream.of("Apache-2.0", "EPL-2.0", "LGPL-2.1", "MPL-2.0")
+                        .anyMatch(name -> licences.contains("(" + name + ")")
+                                && Files.exists(home.resolve("licenses/" + name + ".txt")));
     }
 
     @Test

@@ -68,13 +68,21 @@ public final class Pipeline implements AutoCloseable {
         return run.ask(PipelineEngine::waitingFor).join().orElse(List.of());
     }
 
-    /** Waits for the pipeline's own thread, for a few seconds at most. */
+    /**
+     * Waits for the pipeline's own thread, for a few seconds at most.
+     *
+     * @hidden
+     */
     @Internal
     public PipelineStatus status() {
         return statusWith(askPending().join());
     }
 
-    /** Asks them all before it waits for any, so that many take no longer than one. */
+    /**
+     * Asks them all before it waits for any, so that many take no longer than one.
+     *
+     * @hidden
+     */
     @Internal
     public static Map<String, PipelineStatus> statusesOf(Map<String, Pipeline> pipelines) {
         Map<String, CompletableFuture<Optional<Pending>>> asked = new HashMap<>();

@@ -93,6 +93,11 @@ public final class PipelineConfig {
         return warnings;
     }
 
+    /**
+     * What the config says about the process that runs it.
+     *
+     * @hidden
+     */
     @Internal
     public ProcessSettings process() {
         return ProcessSettings.of(plan);

@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code ./weir} in a fresh clone of the sources, under a path with a space, called through a symbolic link. */
@@ -52,6 +54,34 @@ class LauncherInterop {
     void oneOfTwoFirstRunsBuildsAndBothSucceed() {
         assertThat(firstRuns).allSatisfy(run -> assertThat(run.orThrow()).matches("weir \\S+\n"));
         assertThat(firstRuns).filteredOn(run -> run.err().contains("Building")).hasSize(1);
+    }
+
+    @Test
+    @Timeout(330)
+    void theReleaseScriptBuildsAllThatIsShipped(@TempDir Path release) throws Exception {
+        Program.of(copy.resolve("scripts/release").toString(), release.toString())
+                .run()
+                .orThrow();
+
+        Program shell = Program.of("sh", "-c", "cd \"$0\" && eval \"$1\"", release.toString());
+        assertThat(shell.with("sha256sum -c SHA256SUMS").run().orThrow().lines())
+                .hasSize(6);
+        assertThat(shell.with("jar tf maven/dev/weir/weir/*/*-sources.jar")
+                        .run()
+                        .orThrow())
+                .contains("dev/weir/embedded/Weir.java");
+        assertThat(shell.with("jar tf maven/dev/weir/weir/*/*-javadoc.jar")
+                        .run()
+                        .orThrow())
+                .contains("dev/weir/embedded/Weir.html", "dev/weir/pipeline/api/Input.html");
+        assertThat(shell.with("tar -tvzf weir-*.tar.gz").run().orThrow().lines())
+                .as("owners and dates, which must not be the builder's")
+                .map(line -> List.of(line.split(" +", -1)))
+                .map(fields -> fields.get(1) + " " + fields.get(3) + " " + fields.get(4))
+                .satisfies(stamps -> assertThat(Set.copyOf(stamps))
+                        .singleElement()
+                        .asString()
+                        .startsWith("root/root"));
     }
 
     @Test

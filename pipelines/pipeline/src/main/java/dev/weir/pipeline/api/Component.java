@@ -53,6 +53,11 @@ public final class Component {
         return new Component(ComponentKind.RATE_LIMIT, name, doc, config, factory);
     }
 
+    /**
+     * For the linter and the reference pages.
+     *
+     * @hidden
+     */
     @Internal
     public ComponentSpec declaration() {
         return declaration;

@@ -10,6 +10,11 @@ public final class ProcessorConfig {
         this.component = component;
     }
 
+    /**
+     * For the engine, which builds it.
+     *
+     * @hidden
+     */
     @Internal
     public ComponentConfig component() {
         return component;
