@@ -27,7 +27,7 @@ class DrainTest {
         simulation.engine.stop(Duration.ofSeconds(20));
         Checkpoint<Integer> last = simulation.await(partition.revoke(Duration.ofMinutes(1)));
 
-        assertThat(last).isEqualTo(new Checkpoint<>(Optional.of(49), List.of(), false));
+        assertThat(last).isEqualTo(new Checkpoint<>(Optional.of(49), List.of(), false, Optional.empty()));
         assertThat(simulation.sink().batchSizes()).containsExactly(50);
         assertThat(simulation.engine.stopped()).isCompletedWithValue(0L);
         assertThat(simulation.now()).isLessThan(Duration.ofMillis(1100));

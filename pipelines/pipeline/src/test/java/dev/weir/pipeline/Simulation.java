@@ -59,6 +59,7 @@ final class Simulation {
     private static final Field<Integer> MAX_IN_FLIGHT = OutputPolicy.maxInFlightField(4);
     private static final Field<Boolean> IS_SEQUENCE = Field.withDefault("is_sequence", Type.bool(), "false", "");
     private static final Field<Integer> LIMIT = Field.withDefault("checkpoint_limit", Type.integer(1), "1024", "");
+    private static final Field<Boolean> STORES_WINDOWS = Field.withDefault("stores_windows", Type.bool(), "false", "");
     private static final Field<Integer> LOCKSTEP = Field.withDefault("lockstep_count", Type.integer(0), "0", "");
 
     static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
@@ -216,7 +217,11 @@ final class Simulation {
     private List<Component> components() {
         Type<Config> sink = Type.block(NAME, ORDER, IS_SEQUENCE, MAX_IN_FLIGHT, BatchPolicy.FIELD);
         return List.of(
-                Component.input("source", "", Type.block(LIMIT, LOCKSTEP, BatchPolicy.FIELD), Simulation::source),
+                Component.input(
+                        "source",
+                        "",
+                        Type.block(LIMIT, STORES_WINDOWS, LOCKSTEP, BatchPolicy.FIELD),
+                        Simulation::source),
                 Component.output(
                         "sink",
                         "",
@@ -252,8 +257,11 @@ final class Simulation {
     }
 
     private static Input source(Config config, Context context) {
-        InputPolicy policy =
-                InputPolicy.DEFAULT.withCheckpoints(config.get(LIMIT)).withBatching(config.get(BatchPolicy.FIELD));
+        InputPolicy policy = (config.get(STORES_WINDOWS)
+                        ? InputPolicy.DEFAULT.withStoredWindows()
+                        : InputPolicy.DEFAULT)
+                .withCheckpoints(config.get(LIMIT))
+                .withBatching(config.get(BatchPolicy.FIELD));
         int lockstep = config.get(LOCKSTEP);
         return new Input() {
             @Override

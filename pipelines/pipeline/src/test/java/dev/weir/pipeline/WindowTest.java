@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,60 @@ class WindowTest {
                 .isZero();
         assertThat(simulation.sink().batches).isEmpty();
         assertThat(simulation.scheduler.budget().used()).isZero();
+    }
+
+    private static Simulation sliding(long seed, String source) {
+        return new Simulation(seed, """
+                input: {source: {%s}, processors: [wait: 3ms]}
+                buffer: {system_window: {timestamp_mapping: 'root = @offset + %d', size: 30s, slide: 10s}}
+                output: {sink: {}}""".formatted(source, Simulation.START.getEpochSecond() + 1));
+    }
+
+    /** The next reader starts from the last checkpoint, which a crash leaves behind the windows that were written. */
+    @Property(tries = 60)
+    void aRestartWritesNoSlidingWindowWithOnlySomeOfItsRecords(
+            @ForAll long seed, @ForAll boolean crashes, @ForAll boolean batches) {
+        String source = "stores_windows: true" + (batches ? ", batching: {count: 7, period: 1ms}" : "");
+        Simulation whole = sliding(seed, source);
+        whole.partition(100, 5);
+        whole.runToEnd();
+
+        Simulation first = sliding(seed, source);
+        FakePartition partition = first.partition(100, 5);
+        first.runFor(Duration.ofMillis(1 + first.random.nextInt(110_000)));
+        Checkpoint<Integer> last =
+                first.await(crashes ? partition.handle.checkpoint() : partition.revoke(Duration.ofSeconds(20)));
+        first.runFor(Duration.ofSeconds(25));
+
+        Simulation second = sliding(seed, source);
+        FakePartition resumed = second.partition(0, 5);
+        resumed.handle.send(partition.log.stream()
+                .filter(sample ->
+                        sample.offset() >= partition.sent || last.pending().contains(sample.offset()))
+                .map(sample -> last.windows()
+                        .filter(windows -> sample.offset() <= windows.through())
+                        .map(windows -> sample.toRecord().withWindowsWrittenBefore(windows.writtenBefore()))
+                        .orElse(sample.toRecord()))
+                .toList());
+        second.runToEnd();
+
+        List<String> written = Stream.concat(windowsOf(first).stream(), windowsOf(second).stream())
+                .toList();
+        assertThat(crashes ? written.stream().distinct().toList() : written).isEqualTo(windowsOf(whole));
+    }
+
+    @Test
+    void anInputThatCannotStoreItsSlidingWindowsHasThemWrittenAtAStop() {
+        Simulation simulation = sliding(1, "");
+        FakePartition partition = simulation.partition(15, 5);
+        simulation.runFor(Duration.ofSeconds(15));
+
+        simulation.engine.stop(Duration.ofSeconds(20));
+        simulation.await(simulation.engine.stopped());
+
+        assertThat(simulation.await(partition.handle.checkpoint()).pending()).isEmpty();
+        assertThat(windowsOf(simulation))
+                .containsExactly("00:00:10Z 10", "00:00:20Z 15", "00:00:30Z 15", "00:00:40Z 5");
     }
 
     @Property(tries = 20)

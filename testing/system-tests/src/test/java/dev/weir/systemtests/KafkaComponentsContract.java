@@ -18,6 +18,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -229,6 +230,27 @@ abstract class KafkaComponentsContract extends SharedBroker {
         start(config.formatted("1"));
 
         awaitWritten("[1,2,3]");
+    }
+
+    @Test
+    void aSlidingWindowThatWasWrittenBeforeAStopDoesNotComeAgain() throws Exception {
+        TopicPartition partition = create("", 1).get(0);
+        // The record's first window ended an hour ago, and its second ends in an hour.
+        long end = Instant.now().getEpochSecond() - 3600;
+        String config = """
+        input: {kafka_franz: {topics: [TOPIC], consumer_group: TOPIC}}
+        buffer: {system_window: {size: 4h, slide: 2h, offset: %ds, timestamp_mapping: root = %d}}
+        output: {probe: {}}""".formatted(end % 7200, end - 1);
+        write(partition, "1");
+        Pipeline first = start(config);
+        awaitWritten("1");
+        first.close();
+        assertThat(first.awaitEnd()).isEmpty();
+        write(partition, "2");
+
+        start(config);
+
+        awaitWritten("1", "2");
     }
 
     @Test

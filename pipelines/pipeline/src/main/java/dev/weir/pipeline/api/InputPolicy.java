@@ -4,7 +4,7 @@ package dev.weir.pipeline.api;
 public final class InputPolicy {
     /** Ordered by key, not batched, with a window that just keeps the processors and outputs busy. */
     public static final InputPolicy DEFAULT =
-            new InputPolicy(Ordering.KEY, 0, BatchPolicy.NONE, false, true, false, false);
+            new InputPolicy(Ordering.KEY, 0, BatchPolicy.NONE, false, true, false, false, false);
 
     /** The usual field for {@link #withReplayedNacks}. */
     public static final Field<Boolean> AUTO_REPLAY_NACKS = Field.withDefault(
@@ -20,6 +20,7 @@ public final class InputPolicy {
     private final boolean replaysNacks;
     private final boolean checkpointed;
     private final boolean finite;
+    private final boolean storesWindows;
 
     private InputPolicy(
             Ordering ordering,
@@ -28,7 +29,9 @@ public final class InputPolicy {
             boolean lockstep,
             boolean replaysNacks,
             boolean checkpointed,
-            boolean finite) {
+            boolean finite,
+            boolean storesWindows) {
+        this.storesWindows = storesWindows;
         this.ordering = ordering;
         this.checkpointLimit = checkpointLimit;
         this.batching = batching;
@@ -40,7 +43,8 @@ public final class InputPolicy {
 
     /** The ordering of a pipeline that does not set {@code pipeline.ordering}. */
     public InputPolicy withDefaultOrdering(Ordering value) {
-        return new InputPolicy(value, checkpointLimit, batching, lockstep, replaysNacks, checkpointed, finite);
+        return new InputPolicy(
+                value, checkpointLimit, batching, lockstep, replaysNacks, checkpointed, finite, storesWindows);
     }
 
     /**
@@ -52,17 +56,34 @@ public final class InputPolicy {
      */
     public InputPolicy withCheckpoints(int limit) {
         return new InputPolicy(
-                limit == 1 ? Ordering.PARTITION : ordering, limit, batching, lockstep, replaysNacks, true, finite);
+                limit == 1 ? Ordering.PARTITION : ordering,
+                limit,
+                batching,
+                lockstep,
+                replaysNacks,
+                true,
+                finite,
+                storesWindows);
+    }
+
+    /**
+     * For a checkpointed input that stores {@link Checkpoint#windows}. Without it, open sliding windows are written as
+     * they are at a stop, since their records would come again in windows that are already written.
+     */
+    public InputPolicy withStoredWindows() {
+        return new InputPolicy(ordering, checkpointLimit, batching, lockstep, replaysNacks, checkpointed, finite, true);
     }
 
     /** Applied to each partition by itself. */
     public InputPolicy withBatching(BatchPolicy value) {
-        return new InputPolicy(ordering, checkpointLimit, value, lockstep, replaysNacks, checkpointed, finite);
+        return new InputPolicy(
+                ordering, checkpointLimit, value, lockstep, replaysNacks, checkpointed, finite, storesWindows);
     }
 
     /** Whether a partition's next batch waits until its previous one is acknowledged. */
     public InputPolicy withLockstep(boolean value) {
-        return new InputPolicy(ordering, checkpointLimit, batching, value, replaysNacks, checkpointed, finite);
+        return new InputPolicy(
+                ordering, checkpointLimit, batching, value, replaysNacks, checkpointed, finite, storesWindows);
     }
 
     /**
@@ -70,7 +91,8 @@ public final class InputPolicy {
      * {@link Intake#submit} fails, and a checkpoint moves past it.
      */
     public InputPolicy withReplayedNacks(boolean value) {
-        return new InputPolicy(ordering, checkpointLimit, batching, lockstep, value, checkpointed, finite);
+        return new InputPolicy(
+                ordering, checkpointLimit, batching, lockstep, value, checkpointed, finite, storesWindows);
     }
 
     /**
@@ -78,7 +100,8 @@ public final class InputPolicy {
      * again: it stays unacknowledged, and the pipeline ends with a failure.
      */
     public InputPolicy withEnd(boolean value) {
-        return new InputPolicy(ordering, checkpointLimit, batching, lockstep, replaysNacks, checkpointed, value);
+        return new InputPolicy(
+                ordering, checkpointLimit, batching, lockstep, replaysNacks, checkpointed, value, storesWindows);
     }
 
     public Ordering defaultOrdering() {
@@ -104,6 +127,10 @@ public final class InputPolicy {
 
     public boolean isCheckpointed() {
         return checkpointed;
+    }
+
+    public boolean storesWindows() {
+        return storesWindows;
     }
 
     public boolean isFinite() {

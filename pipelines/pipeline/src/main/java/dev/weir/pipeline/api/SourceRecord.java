@@ -1,6 +1,8 @@
 package dev.weir.pipeline.api;
 
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One record of a partition. */
@@ -9,6 +11,7 @@ public final class SourceRecord<P> {
     private final byte @Nullable [] key;
     private final List<Message> messages;
     private final int metadataBytes;
+    private final @Nullable Instant windowsWrittenBefore;
 
     /**
      * A record at a position that only its input understands.
@@ -22,10 +25,29 @@ public final class SourceRecord<P> {
 
     /** A record whose metadata is large enough to count against the byte budget, as headers may be. */
     public SourceRecord(P position, byte @Nullable [] key, List<Message> messages, int metadataBytes) {
+        this(position, key, messages, metadataBytes, null);
+    }
+
+    private SourceRecord(
+            P position,
+            byte @Nullable [] key,
+            List<Message> messages,
+            int metadataBytes,
+            @Nullable Instant windowsWrittenBefore) {
+        this.windowsWrittenBefore = windowsWrittenBefore;
         this.metadataBytes = metadataBytes;
         this.position = position;
         this.key = key;
         this.messages = messages;
+    }
+
+    /** For a record that is read again: it stays out of the {@linkplain Checkpoint.Windows windows that it has been written in}. */
+    public SourceRecord<P> withWindowsWrittenBefore(Instant time) {
+        return new SourceRecord<>(position, key, messages, metadataBytes, time);
+    }
+
+    public Optional<Instant> windowsWrittenBefore() {
+        return Optional.ofNullable(windowsWrittenBefore);
     }
 
     public P position() {

@@ -1,10 +1,15 @@
 package dev.weir.pipeline.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.pipeline.api.Checkpoint;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +23,10 @@ final class CheckpointTracker<P> {
         private @Nullable Pending<P> previous;
         private @Nullable Pending<P> next;
 
+        /** Set on the first of the records that travel together, once any of their messages is in a sliding window. */
+        @Nullable
+        InFlightRecords<P> inWindows;
+
         private Pending(P position, @Nullable P positionBefore) {
             this.position = position;
             this.positionBefore = positionBefore;
@@ -27,6 +36,9 @@ final class CheckpointTracker<P> {
     private @Nullable Pending<P> oldest;
     private @Nullable Pending<P> newest;
     private @Nullable P lastPosition;
+
+    /** How many messages each sliding window has that is not written, by its end. */
+    private final NavigableMap<Long, Integer> unwrittenWindows = new TreeMap<>();
 
     Pending<P> track(P position) {
         Pending<P> pending = new Pending<>(position, lastPosition);
@@ -60,6 +72,26 @@ final class CheckpointTracker<P> {
         return next;
     }
 
+    void countInWindow(InFlightRecords<P> records, long endNanos, int change) {
+        records.first.inWindows = records;
+        unwrittenWindows.merge(endNanos, change, (count, more) -> count + more == 0 ? null : count + more);
+    }
+
+    /** It covers the oldest records for as long as all their messages are known to be in windows. */
+    private Optional<Checkpoint.Windows<P>> windows() {
+        P through = null;
+        Pending<P> next = oldest;
+        while (next != null && next.inWindows != null && next.inWindows.hasArrivedWhole()) {
+            for (int left = next.inWindows.records; left > 0; left--) {
+                through = requireNonNull(next).position;
+                next = next.next;
+            }
+        }
+        return through == null || unwrittenWindows.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Checkpoint.Windows<>(through, Instant.ofEpochSecond(0, unwrittenWindows.firstKey())));
+    }
+
     /** @param untracked positions that were read after all the tracked ones */
     Checkpoint<P> checkpoint(List<P> untracked, boolean cutShort) {
         List<P> pending = new ArrayList<>();
@@ -68,6 +100,7 @@ final class CheckpointTracker<P> {
         }
         pending.addAll(untracked);
         P through = oldest == null ? lastPosition : oldest.positionBefore;
-        return new Checkpoint<>(Optional.ofNullable(through), Collections.unmodifiableList(pending), cutShort);
+        return new Checkpoint<>(
+                Optional.ofNullable(through), Collections.unmodifiableList(pending), cutShort, windows());
     }
 }

@@ -51,6 +51,10 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
     @Nullable
     Exception discardedFor;
 
+    long windowsWrittenBeforeNanos = Long.MIN_VALUE;
+    private int processing;
+    private boolean wasRefused;
+
     InFlightRecords(
             SourcePartition<P> partition,
             CheckpointTracker.Pending<P> first,
@@ -87,6 +91,26 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
     public void leave() {
         left = true;
         forfeited = true;
+    }
+
+    @Override
+    public boolean storesWindows() {
+        return partition.source.policy().storesWindows();
+    }
+
+    @Override
+    public long windowsWrittenBeforeNanos() {
+        return windowsWrittenBeforeNanos;
+    }
+
+    @Override
+    public void inWindow(long endNanos, int change) {
+        partition.countInWindow(this, endNanos, change);
+    }
+
+    /** Whether none of their messages is still among the processors, or may be sent through them again. */
+    boolean hasArrivedWhole() {
+        return processing == 0 && !wasRefused;
     }
 
     @Override
@@ -129,6 +153,7 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
 
     @Override
     public void processing(int change) {
+        processing += change;
         partition.countProcessing(change);
     }
 
@@ -145,6 +170,7 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
 
     @Override
     public void refused(Nack nack) {
+        wasRefused = true;
         if (nack.cause() instanceof FailedMessageException failed
                 && (isReplayed() || holdsFailures() || partition.source.policy().isFinite())) {
             if (key == null && !holdsFailures()) {

@@ -20,6 +20,19 @@ public interface SourceRecords {
         forfeit();
     }
 
+    /** Whether their input stores which of their sliding windows are written. */
+    default boolean storesWindows() {
+        return false;
+    }
+
+    /** Their windows that end before this time were written by an earlier reader. */
+    default long windowsWrittenBeforeNanos() {
+        return Long.MIN_VALUE;
+    }
+
+    /** Counts their messages that are in the sliding window with this end, until it is written. */
+    default void inWindow(long endNanos, int change) {}
+
     /** Whether a refusal that nothing handles is retried, as opposed to being reported to the input. */
     boolean isReplayed();
 

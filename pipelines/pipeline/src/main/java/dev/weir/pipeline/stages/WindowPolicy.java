@@ -26,6 +26,10 @@ public record WindowPolicy(Mapping timestamp, Duration size, Duration step, Dura
         return Collections.min(List.of(size, LONGEST_QUIET));
     }
 
+    boolean slides() {
+        return !step.equals(size);
+    }
+
     /** Where within a step the windows end. */
     long phaseNanos() {
         return BigInteger.valueOf(offset.toNanos())

@@ -124,12 +124,27 @@ public final class WindowStage implements Stage, BufferingStage {
         long step = policy.step().toNanos();
         long untilEnd = Math.floorMod(phaseNanos - Math.floorMod(time, step), step);
         int windows = Math.toIntExact((policy.size().toNanos() - 1 - untilEnd) / step + 1);
+        long firstEnd = time + untilEnd;
+        while (windows > 0 && firstEnd < alone.sources().windowsWrittenBeforeNanos()) {
+            firstEnd += step;
+            windows--;
+        }
+        if (windows == 0) {
+            alone.acks().settled();
+        }
         BatcherEntry.Siblings siblings = windows == 1 ? null : new BatcherEntry.Siblings(windows);
         for (int i = 0; i < windows; i++) {
             BatcherEntry entry = new BatcherEntry(alone, 0, siblings);
             entry.bytes = i == 0 ? 0 : ENTRY_BYTES;
             scheduler.budget().add(entry.bytes);
-            put(time + untilEnd + i * step, entry, isBacklog);
+            count(entry, firstEnd + i * step, 1);
+            put(firstEnd + i * step, entry, isBacklog);
+        }
+    }
+
+    private void count(BatcherEntry entry, long endNanos, int change) {
+        if (policy.slides()) {
+            entry.keyed.sources().inWindow(endNanos, change);
         }
     }
 
@@ -156,7 +171,9 @@ public final class WindowStage implements Stage, BufferingStage {
     public void flush(FlushTrigger why) {
         if (why == FlushTrigger.DRAIN) {
             // Half a window now and the rest from the next reader would be two wrong results.
-            removeIf(SourceRecords::isRevoked, SourceRecords::leave);
+            removeIf(
+                    sources -> sources.isRevoked() && (!policy.slides() || sources.storesWindows()),
+                    SourceRecords::leave);
         } else if (why == FlushTrigger.BUDGET && inFlight == 0) {
             for (long kept = entries * 3 / 4; entries > kept; ) {
                 Window oldest = requireNonNull(byEnd.firstEntry()).getValue();
@@ -258,6 +275,7 @@ public final class WindowStage implements Stage, BufferingStage {
         }
         for (BatcherEntry entry : window.entries) {
             if (!forfeited) {
+                count(entry, window.endNanos, -1);
                 settle(entry);
             } else if (entry.keyed.sources().isCancelled()) {
                 entry.keyed.sources().forfeit();

@@ -60,6 +60,7 @@ final class KinesisInput implements Input {
     public InputPolicy policy() {
         return InputPolicy.DEFAULT
                 .withCheckpoints(config.get(KinesisFields.LIMIT))
+                .withStoredWindows()
                 .withBatching(config.get(BatchPolicy.FIELD))
                 .withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
     }

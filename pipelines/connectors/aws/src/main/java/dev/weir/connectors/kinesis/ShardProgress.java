@@ -2,8 +2,12 @@ package dev.weir.connectors.kinesis;
 
 import dev.weir.connectors.checkpoint.AckRanges;
 import dev.weir.connectors.checkpoint.InheritedAcks;
+import dev.weir.connectors.checkpoint.WrittenWindows;
+import dev.weir.pipeline.api.Checkpoint;
+import dev.weir.pipeline.api.SourceRecord;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,7 @@ final class ShardProgress {
     private final ShardLease.Mark start;
     private final boolean deaggregates;
     private final InheritedAcks acknowledgements = new InheritedAcks();
+    private final WrittenWindows windows = new WrittenWindows();
     private @Nullable Origin last;
     private long next;
 
@@ -44,8 +49,9 @@ final class ShardProgress {
     /** Notes a record with this many messages, and gives the positions of those that are still to be delivered. */
     List<Position> read(String sequence, int messages) {
         if (last == null && start.beyond().startsWith(anchor(sequence))) {
-            acknowledgements.inherit(AckRanges.decode(
-                    0, start.beyond().substring(anchor(sequence).length())));
+            String beyond = start.beyond().substring(anchor(sequence).length());
+            acknowledgements.inherit(AckRanges.decode(0, beyond));
+            windows.inherit(0, beyond);
         }
         last = new Origin(next, sequence, lastSequence());
         List<Position> fresh = new ArrayList<>(messages);
@@ -57,8 +63,12 @@ final class ShardProgress {
         return fresh;
     }
 
-    /** {@code pending} is which of the delivered positions are not yet acknowledged, in order */
-    ShardLease.Mark toCommit(List<Position> pending) {
+    SourceRecord<Position> mark(SourceRecord<Position> record) {
+        return windows.mark(record.position().count(), record);
+    }
+
+    ShardLease.Mark toCommit(Checkpoint<Position> checkpoint) {
+        List<Position> pending = checkpoint.pending();
         if (last == null) {
             return start;
         } else if (pending.isEmpty() && !acknowledgements.reachBeyond(next)) {
@@ -74,8 +84,11 @@ final class ShardProgress {
                         .stream()
                         .map(range -> new AckRanges.Range(range.from() - from.first(), range.to() - from.first()))
                         .toList();
-        return new ShardLease.Mark(
-                from.previous(), ranges.isEmpty() ? "" : anchor(from.sequence()) + AckRanges.encode(0, ranges));
+        Optional<Checkpoint.Windows<Long>> written = checkpoint
+                .windows()
+                .map(known -> new Checkpoint.Windows<>(known.through().count(), known.writtenBefore()));
+        String beyond = AckRanges.encode(0, ranges) + windows.encode(from.first(), written, from.first());
+        return new ShardLease.Mark(from.previous(), beyond.isEmpty() ? "" : anchor(from.sequence()) + beyond);
     }
 
     private String anchor(String sequence) {

@@ -75,7 +75,7 @@ final class ShardReader {
 
     /** The lock keeps reading from moving on between the engine's answer and its use. */
     synchronized ShardLease.Mark checkpoint() {
-        return progress.toCommit(partition.checkpoint().join().pending());
+        return progress.toCommit(partition.checkpoint().join());
     }
 
     /** May be called again with a shorter deadline. */
@@ -189,7 +189,7 @@ final class ShardReader {
                 if (part.stray()) {
                     meter.skipStray();
                 } else {
-                    fresh.add(recordOf(position, part));
+                    fresh.add(progress.mark(recordOf(position, part)));
                 }
             }
         }

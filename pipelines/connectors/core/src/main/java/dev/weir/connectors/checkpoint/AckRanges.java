@@ -20,8 +20,8 @@ import java.util.zip.InflaterInputStream;
  * unacknowledged run. Naming the offset shows when metadata has outlived a reset.
  */
 public final class AckRanges {
-    /** The default of a broker's {@code offset.metadata.max.bytes}. */
-    public static final int MOST_CHARACTERS = 4096;
+    /** The default of a broker's {@code offset.metadata.max.bytes}, less room for {@link WrittenWindows}. */
+    public static final int MOST_CHARACTERS = 4096 - 80;
 
     private static final int MOST_INFLATED_BYTES = 1 << 20;
     private static final int MOST_RANGES = 50_000;
@@ -48,8 +48,8 @@ public final class AckRanges {
         if (!metadata.startsWith(prefix(committed))) {
             return List.of();
         }
-        try (var in = new InflaterInputStream(new ByteArrayInputStream(
-                Base64.getDecoder().decode(metadata.substring(prefix(committed).length()))))) {
+        try (var in = new InflaterInputStream(new ByteArrayInputStream(Base64.getDecoder()
+                .decode(metadata.substring(prefix(committed).length()).split(" ", -1)[0])))) {
             ByteBuffer runs = ByteBuffer.wrap(in.readNBytes(MOST_INFLATED_BYTES));
             List<Range> ranges = new ArrayList<>();
             for (long end = committed; runs.hasRemaining(); ) {

@@ -193,8 +193,8 @@ final class AssignedPartitions implements ConsumerRebalanceListener {
                     if (transactions != null) {
                         message = message.with(TransactionSession.ATTACHMENT, transactions);
                     }
-                    fresh.add(new SourceRecord<>(
-                            record.offset(), record.key(), List.of(message), RecordView.headerBytes(record)));
+                    fresh.add(target.progress.mark(new SourceRecord<>(
+                            record.offset(), record.key(), List.of(message), RecordView.headerBytes(record))));
                 }
             }
             target.partition.send(fresh);
@@ -336,14 +336,15 @@ final class AssignedPartitions implements ConsumerRebalanceListener {
         Map<TopicPartition, CompletableFuture<Checkpoint<Long>>> answers = new HashMap<>();
         partitions.forEach((id, next) -> answers.put(id, ask.apply(next.partition)));
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        partitions.forEach((id, next) -> next.progress
-                .toCommit(requireNonNull(answers.get(id)).join().pending())
-                .ifPresent(offset -> {
-                    next.lag.set(Math.max(0, next.endOffset - offset.offset()));
-                    if (!offset.equals(next.committed)) {
-                        offsets.put(id, offset);
-                    }
-                }));
+        partitions.forEach((id, next) -> {
+            Checkpoint<Long> checkpoint = requireNonNull(answers.get(id)).join();
+            next.progress.toCommit(checkpoint.pending(), checkpoint.windows()).ifPresent(offset -> {
+                next.lag.set(Math.max(0, next.endOffset - offset.offset()));
+                if (!offset.equals(next.committed)) {
+                    offsets.put(id, offset);
+                }
+            });
+        });
         return offsets;
     }
 }

@@ -197,7 +197,8 @@ final class InputFields {
         InputPolicy policy = windowed.map(block -> InputPolicy.DEFAULT
                         .withCheckpoints(block.get(limit))
                         .withBatching(block.get(BatchPolicy.FIELD)))
-                .orElse(InputPolicy.DEFAULT.withCheckpoints(DEFAULT_LIMIT).withDefaultOrdering(Ordering.PARTITION));
+                .orElse(InputPolicy.DEFAULT.withCheckpoints(DEFAULT_LIMIT).withDefaultOrdering(Ordering.PARTITION))
+                .withStoredWindows();
         boolean inLockstep = FieldList.find(config, lockstep).orElse(false);
         int count = FieldList.find(config, maxBatchCount).orElse(0);
         long bytes = FieldList.find(config, maxBatchBytes).orElse(0L);

@@ -6,6 +6,7 @@ import dev.weir.connectors.checkpoint.AckRanges;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -28,7 +29,7 @@ class PartitionProgressTest {
                 assertThat(progress.read(offset)).isEqualTo(!acknowledged.contains(offset));
                 (acknowledged.contains(offset) || random.nextBoolean() ? acknowledged : pending).add(offset);
             }
-            committed = progress.toCommit(pending).orElseThrow();
+            committed = progress.toCommit(pending, Optional.empty()).orElseThrow();
         }
         assertThat(acknowledged).hasSize(300);
     }
