@@ -73,6 +73,7 @@ public final class Pipeline implements AutoCloseable {
      *
      * @hidden
      */
+    @SuppressWarnings("InvalidBlockTag") // Javadoc takes it on methods too.
     @Internal
     public PipelineStatus status() {
         return statusWith(askPending().join());
@@ -83,6 +84,7 @@ public final class Pipeline implements AutoCloseable {
      *
      * @hidden
      */
+    @SuppressWarnings("InvalidBlockTag") // Javadoc takes it on methods too.
     @Internal
     public static Map<String, PipelineStatus> statusesOf(Map<String, Pipeline> pipelines) {
         Map<String, CompletableFuture<Optional<Pending>>> asked = new HashMap<>();

@@ -98,6 +98,7 @@ public final class PipelineConfig {
      *
      * @hidden
      */
+    @SuppressWarnings("InvalidBlockTag") // Javadoc takes it on methods too.
     @Internal
     public ProcessSettings process() {
         return ProcessSettings.of(plan);

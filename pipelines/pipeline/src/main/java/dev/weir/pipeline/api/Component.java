@@ -58,6 +58,7 @@ public final class Component {
      *
      * @hidden
      */
+    @SuppressWarnings("InvalidBlockTag") // Javadoc takes it on methods too.
     @Internal
     public ComponentSpec declaration() {
         return declaration;

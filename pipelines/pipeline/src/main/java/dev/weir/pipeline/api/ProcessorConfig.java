@@ -15,6 +15,7 @@ public final class ProcessorConfig {
      *
      * @hidden
      */
+    @SuppressWarnings("InvalidBlockTag") // Javadoc takes it on methods too.
     @Internal
     public ComponentConfig component() {
         return component;

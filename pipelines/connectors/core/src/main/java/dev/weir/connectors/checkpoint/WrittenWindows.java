@@ -2,7 +2,9 @@ package dev.weir.connectors.checkpoint;
 
 import dev.weir.pipeline.api.Checkpoint;
 import dev.weir.pipeline.api.SourceRecord;
+import java.math.BigInteger;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
@@ -14,11 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which sliding windows a partition's pending records have been written in, so that its next reader does not write those
  * again with only some of their records. It follows the {@link AckRanges} in a commit's metadata, as
- * {@code " windows1:OFFSET:THROUGH:TIME"}.
+ * {@code " windows1:OFFSET:THROUGH:TIME"}, with the time in nanoseconds since 1970.
  */
 public final class WrittenWindows {
-    private static final Pattern FORM =
-            Pattern.compile(" windows1:(\\d{1,18}):(\\d{1,18}):(-?\\d{1,12})\\.(\\d{1,9})$");
+    private static final Pattern FORM = Pattern.compile(" windows1:(\\d{1,18}):(\\d{1,18}):(-?\\d{1,19})$");
 
     private Checkpoint.@Nullable Windows<Long> inherited;
 
@@ -28,7 +29,7 @@ public final class WrittenWindows {
         inherited = found.find() && Long.parseLong(found.group(1)) == committed
                 ? new Checkpoint.Windows<>(
                         Long.parseLong(found.group(2)),
-                        Instant.ofEpochSecond(Long.parseLong(found.group(3)), Long.parseLong(found.group(4))))
+                        Instant.ofEpochSecond(0, new BigInteger(found.group(3)).longValue()))
                 : null;
     }
 
@@ -53,11 +54,10 @@ public final class WrittenWindows {
                 .max(Comparator.comparing(Checkpoint.Windows<Long>::through))
                 .map(windows -> String.format(
                         Locale.ROOT,
-                        " windows1:%d:%d:%d.%09d",
+                        " windows1:%d:%d:%d",
                         committed - origin,
                         windows.through() - origin,
-                        windows.writtenBefore().getEpochSecond(),
-                        windows.writtenBefore().getNano()))
+                        Instant.EPOCH.until(windows.writtenBefore(), ChronoUnit.NANOS)))
                 .orElse("");
     }
 }
