@@ -18,8 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** Merges the file, the environment and the flags, in rising precedence. */
 public final class SettingSources {
     private static final String PREFIX = "WEIR_";
-    private static final Set<String> NOT_SETTINGS =
-            Set.of("WEIR_JAVA_OPTS", "WEIR_CLASSPATH", "WEIR_BROKERS", "WEIR_USER", "WEIR_PASSWORD", "WEIR_TOKEN");
+    private static final Set<String> NOT_SETTINGS = Set.of(
+            "WEIR_JAVA_OPTS",
+            "WEIR_CLASSPATH",
+            "WEIR_BROKERS",
+            "WEIR_REGISTRY",
+            "WEIR_USER",
+            "WEIR_PASSWORD",
+            "WEIR_TOKEN");
     /** Kubernetes sets these in every pod beside a service whose name starts with "weir". */
     private static final String SERVICE_LINK = "WEIR_(\\w+_)?(SERVICE_HOST|SERVICE_PORT\\w*|PORT|PORT_\\d+_\\w+)";
 

@@ -39,9 +39,14 @@ class SettingSourcesTest {
     }
 
     @Test
-    void variablesOfTheLauncherAndOfKubernetesAreNotSettings() {
+    void variablesOfTheLauncherOfCommandsAndOfKubernetesAreNotSettings() {
         Map<String, String> environment = Stream.of(
                         "WEIR_BROKERS",
+                        "WEIR_REGISTRY",
+                        "WEIR_USER",
+                        "WEIR_PASSWORD",
+                        "WEIR_TOKEN",
+                        "WEIR_CLASSPATH",
                         "WEIR_JAVA_OPTS",
                         "WEIR_PORT",
                         "WEIR_PORT_9092_TCP_ADDR",
