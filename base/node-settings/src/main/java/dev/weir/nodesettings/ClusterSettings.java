@@ -16,7 +16,7 @@ public final class ClusterSettings {
     public static final Setting<Optional<Integer>> NODE_ID = Setting.optional(
             "node_id",
             ValueType.integer(1),
-            "This node's number. A new data directory takes it, or else 1, and keeps it for good.");
+            "This node's id. A new data directory stores it, or 1 if it is unset, and it cannot be changed afterwards.");
     public static final Setting<Optional<String>> PEERS = Setting.optional(
             "peers",
             ValueType.string(),
@@ -29,8 +29,8 @@ public final class ClusterSettings {
             "peer_tls_cert_file",
             ValueType.string(),
             "A PEM certificate that names this node's host among the peers. It switches mutual TLS between peers on.");
-    public static final Setting<Optional<String>> PEER_TLS_KEY_FILE =
-            Setting.optional("peer_tls_key_file", ValueType.string(), "Its private key, in unencrypted PEM.");
+    public static final Setting<Optional<String>> PEER_TLS_KEY_FILE = Setting.optional(
+            "peer_tls_key_file", ValueType.string(), "The private key of `peer_tls_cert_file`, in unencrypted PEM.");
     public static final Setting<Optional<String>> PEER_TLS_CA_FILE = Setting.optional(
             "peer_tls_ca_file",
             ValueType.string(),
@@ -44,13 +44,13 @@ public final class ClusterSettings {
                     "raft_journal_bytes",
                     ValueType.longInteger(4096),
                     512 * MIB,
-                    "The journal that a leader keeps for a replica that is behind. One that is further behind copies the segments that it lacks.")
+                    "How many bytes of its write-ahead log a lane's leader keeps for a replica that is behind. A replica that is further behind downloads the segments that it is missing.")
             .dynamic();
     public static final Setting<Long> RAFT_COPY_BYTES_PER_SECOND = Setting.of(
                     "raft_copy_bytes_per_second",
                     ValueType.longInteger(1024),
                     100 * MIB,
-                    "How fast this node copies segments and moving partitions from others, for all its lanes together.")
+                    "The most bytes a second that this node downloads from other nodes, in all, when replicas catch up or partitions move.")
             .dynamic();
 
     public static final Setting<Boolean> PARTITION_AUTOBALANCING_ENABLED = Setting.of(

@@ -23,7 +23,7 @@ public final class NodeSettings {
     private static final long DAY_MILLIS = 86_400_000L;
 
     public static final Setting<Integer> SHARDS = Setting.of(
-            "shards", integer(0, 1024), 0, "Event loops that serve clients and own data. 0 means one per core.");
+            "shards", integer(0, 1024), 0, "How many threads serve clients and partitions. 0 means one for each core.");
     public static final Setting<Optional<String>> RACK =
             Setting.optional("rack", string(), "The rack or zone that this node reports to clients.");
 
@@ -80,7 +80,7 @@ public final class NodeSettings {
                     "journal_checkpoint_bytes",
                     longInteger(4096),
                     256L * MIB,
-                    "The journal bytes after which a lane starts a checkpoint, at the latest. Writes wait at four times as many. Fewer make recovery shorter and syncs more frequent.")
+                    "A lane saves its state in a checkpoint after at most this many bytes of write-ahead log. Writes wait if four times as many pile up. A lower value makes a start quicker, and syncs more frequent.")
             .dynamic();
     public static final Setting<Long> PRODUCER_ID_EXPIRATION_MS = Setting.of(
                     "producer_id_expiration_ms",

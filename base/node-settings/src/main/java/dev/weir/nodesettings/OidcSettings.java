@@ -45,7 +45,7 @@ public final class OidcSettings {
             "oidc_clock_skew_seconds",
             integer(0, 3600),
             30,
-            "How long before its start and after its expiry a token is taken, since clocks differ.");
+            "A token is accepted this long before it becomes valid and after it expires, because clocks differ.");
 
     static final List<Setting<?>> ALL = List.of(
             OIDC_ISSUER,

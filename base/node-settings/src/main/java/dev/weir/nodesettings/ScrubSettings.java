@@ -10,7 +10,7 @@ public final class ScrubSettings {
                     "storage_scrub_bytes_per_second",
                     ValueType.longInteger(1024),
                     8L * 1024 * 1024,
-                    "How fast this node reads its segments back to find damage, for all its lanes together.")
+                    "The most bytes a second that this node reads in the background to check its segments for damage.")
             .dynamic();
     public static final Setting<Long> STORAGE_SCRUB_INTERVAL_MS = Setting.of(
                     "storage_scrub_interval_ms",

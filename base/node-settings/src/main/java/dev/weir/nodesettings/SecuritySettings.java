@@ -46,7 +46,7 @@ public final class SecuritySettings {
             "advertised_listeners",
             list(string()),
             List.of(),
-            "The address that each of those tells its clients to use, if it differs, as `NAME://HOST:PORT`.");
+            "For each of the `listeners`, the address that its clients are told to use, if that is not the one it listens on, as `NAME://HOST:PORT`.");
     public static final Setting<Optional<String>> TLS_CERT_FILE = Setting.optional(
             "tls_cert_file",
             string(),
@@ -76,7 +76,7 @@ public final class SecuritySettings {
     public static final Setting<Optional<Integer>> KAFKA_SASL_MAX_REAUTH_MS = Setting.optional(
             "kafka_sasl_max_reauth_ms",
             integer(1000),
-            "How long a SASL login lasts before its client must [log in again](../operating/security.md#re-authentication). If unset, a password's lasts as long as its connection, and a token's until it expires.");
+            "How long a SASL login lasts before its client must [log in again](../operating/security.md#re-authentication). If unset, a login by password lasts as long as its connection, and a login by token until the token expires.");
     public static final Setting<Boolean> ALLOW_ANONYMOUS = Setting.of(
             "allow_anonymous",
             bool(),
@@ -94,7 +94,7 @@ public final class SecuritySettings {
             "http_allowed_hosts",
             list(string()),
             List.of(),
-            "Without `enable_sasl`, the names that HTTP answers to beside addresses, `localhost` and the node's own. `*` is any.");
+            "Without `enable_sasl`, HTTP answers only requests for an IP address, `localhost` or the node's own host name. This lists more host names, and `*` allows any.");
 
     static final List<Setting<?>> ALL = List.of(
             LISTENERS,

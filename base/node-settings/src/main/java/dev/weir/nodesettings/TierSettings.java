@@ -33,7 +33,7 @@ public final class TierSettings {
                     "cloud_storage_orphan_age_ms",
                     ValueType.longInteger(1000),
                     TimeUnit.DAYS.toMillis(3),
-                    "How long an object that its lane does not know stays in the store.")
+                    "How long an object that belongs to no segment, such as one that a crash left behind, stays in the store before it is deleted.")
             .dynamic();
 
     static final List<Setting<?>> ALL = List.of(

@@ -41,7 +41,7 @@ final class RecordOptions {
             names = "--timestamp-field",
             paramLabel = "PATH",
             description = "Take each timestamp from this field: milliseconds since 1970, or an RFC 3339 time. "
-                    + "Retention counts from it, so old events need a topic with a long retention.ms.")
+                    + "Apache Kafka's retention counts from it, so there old events need a long retention.ms.")
     @Nullable
     String timestampField;
 

@@ -25,12 +25,12 @@ final class TierTopicSettings {
             "local.retention.ms",
             ValueType.longInteger(-2),
             AS_THE_WHOLE_LOG,
-            "How long uploaded records also stay on the disk; -1 means for ever, and -2 as `retention.ms`.");
+            "How long uploaded records also stay on the disk. -1 means for ever, and -2 means the same as `retention.ms`.");
     static final Setting<Long> LOCAL_RETENTION_BYTES = Setting.of(
             "local.retention.bytes",
             ValueType.longInteger(-2),
             AS_THE_WHOLE_LOG,
-            "Bytes of each partition that stay on the disk once uploaded; -1 means no limit, and -2 as `retention.bytes`.");
+            "Bytes of each partition that stay on the disk once uploaded. -1 means no limit, and -2 means the same as `retention.bytes`.");
     static final Setting<Boolean> COPY_DISABLE = Setting.of(
             "remote.log.copy.disable",
             ValueType.bool(),

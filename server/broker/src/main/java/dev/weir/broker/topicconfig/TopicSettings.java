@@ -26,7 +26,7 @@ public final class TopicSettings {
             "min.cleanable.dirty.ratio",
             decimal(0, 1),
             0.5,
-            "A partition is compacted once more than this share of its closed segments' bytes has not been yet.");
+            "Compaction starts when more than this share of the bytes in a partition's closed segments is not yet compacted.");
     static final Setting<Long> MIN_COMPACTION_LAG_MS = Setting.of(
             "min.compaction.lag.ms",
             longInteger(0),
@@ -71,12 +71,12 @@ public final class TopicSettings {
             "flush.messages",
             longInteger(1),
             Long.MAX_VALUE,
-            "Most records left unsynced. Weir meets any lower value by turning write caching off.");
+            "The most records that may be left unsynced. Any value below the default turns `write.caching` off, so that every write is synced.");
     static final Setting<Long> FLUSH_MS = Setting.of(
             "flush.ms",
             longInteger(0),
             Long.MAX_VALUE,
-            "Longest that a record is left unsynced. Weir meets any lower value by turning write caching off.");
+            "The longest that a record may be left unsynced. Any value below the default turns `write.caching` off, so that every write is synced.");
     static final Setting<Integer> MIN_INSYNC_REPLICAS = Setting.of(
             "min.insync.replicas",
             integer(1),
