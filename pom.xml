@@ -59,6 +59,7 @@
     <module>pipelines/connectors/search</module>
     <module>pipelines/connectors/mongodb</module>
     <module>pipelines/connectors/query</module>
+    <module>pipelines/connectors/javascript</module>
     <module>pipelines/connectors/nats</module>
     <module>pipelines/connectors/mqtt</module>
     <module>pipelines/connectors/amqp</module>
@@ -273,6 +274,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-connectors-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-javascript</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
