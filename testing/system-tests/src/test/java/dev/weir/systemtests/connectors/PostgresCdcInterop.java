@@ -1,6 +1,7 @@
 package dev.weir.systemtests.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.bloblang.Json;
 import dev.weir.harness.PostgresServer;
@@ -238,6 +239,33 @@ class PostgresCdcInterop extends InputContract {
         }
         awaitEvents(20 + 3 * 60 + 22 * 40);
         awaitReplica();
+    }
+
+    @Test
+    void temporarySlotsWithoutANameEachGetAllChangesAndLeaveNoSlotBehind() throws Exception {
+        execute("CREATE TABLE @ (n int PRIMARY KEY)");
+        String unnamed = "input: {%s}\noutput: {sink: {}}"
+                .formatted(input("temporary_slot: true").replace("slot_name: " + name + ", ", ""));
+        assertThatThrownBy(() -> start(unnamed.replace("temporary_slot: true", "stream_snapshot: true")))
+                .hasMessageContaining("needs a slot_name");
+
+        Pipeline first = start(unnamed);
+        await("the first is ready", first::isReady);
+        Pipeline second = start(unnamed);
+        await("the second is ready", second::isReady);
+        execute("INSERT INTO @ VALUES (1)");
+        await("both have the row", () -> sink.written.size() == 2);
+        first.close();
+        second.close();
+
+        await(
+                "the slots are gone",
+                () -> database.query("SELECT slot_name FROM pg_replication_slots WHERE slot_name LIKE 'weir%'")
+                        .isEmpty());
+        assertThat(database.query(
+                        "SELECT pubname FROM pg_publication_tables WHERE pubname LIKE '%weir%' AND tablename = '" + name
+                                + "'"))
+                .hasSize(1);
     }
 
     @Test

@@ -29,10 +29,10 @@ final class CdcFields {
             "schema", IDENTIFIER, "The schema of the tables. Double quotes keep a name's case, as in SQL.");
     static final Field<List<String>> TABLES = Field.withDefault(
             "tables", Type.listOf(IDENTIFIER), "[]", "With none, every table of the database, in whatever schema.");
-    static final Field<String> SLOT_NAME = Field.required(
+    static final Field<Optional<String>> SLOT_NAME = Field.optional(
             "slot_name",
             Type.string().convert(CdcFields::slotName),
-            "The replication slot, which is created if it is missing. The server keeps its log until the slot has been read.");
+            "The replication slot, which is created if it is missing. The server keeps its log until the slot has been read. Only a `temporary_slot` needs no name.");
     static final Field<Boolean> TEMPORARY_SLOT = Field.withDefault(
             "temporary_slot",
             Type.bool(),
@@ -91,7 +91,7 @@ final class CdcFields {
                 .forEach(fields::add);
         Type<Plan> type = Type.block(fields)
                 .convertWithVariables((config, variables) ->
-                        new Plan(config, Dsn.ofPgx(config.get(DSN).reveal(), variables)));
+                        new Plan(withSlot(config), Dsn.ofPgx(config.get(DSN).reveal(), variables)));
         Component.Factory<Plan, Input> factory = (plan, context) -> new CdcInput(plan.config(), plan.dsn(), context);
         return List.of(
                 Component.input(
@@ -101,6 +101,18 @@ final class CdcFields {
                         type,
                         factory),
                 Component.input("pg_stream", "The older name of `postgres_cdc`.", type, factory));
+    }
+
+    /**
+     * No name can be derived for a lasting slot. Two pipelines that came to the same one would each miss what the other
+     * has confirmed, and an edit that changed it would leave the old slot to fill the server's disk.
+     */
+    private static Config withSlot(Config config) {
+        if (!config.isSet(SLOT_NAME) && !config.get(TEMPORARY_SLOT)) {
+            throw new IllegalArgumentException(
+                    "postgres_cdc needs a slot_name of its own, by which it finds its place after a restart, or temporary_slot: true");
+        }
+        return config;
     }
 
     /** The name as the catalog has it. */

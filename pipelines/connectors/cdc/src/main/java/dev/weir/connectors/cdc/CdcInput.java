@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /**
  * Takes a snapshot if the slot is new, and then reads the slot.
@@ -41,7 +42,9 @@ final class CdcInput implements Input {
         this.dsn = dsn;
         this.context = context;
         this.connections = new CdcConnections(dsn);
-        this.publication = Publication.ofSlot(config.get(CdcFields.SLOT_NAME));
+        this.publication = config.get(CdcFields.SLOT_NAME)
+                .map(Publication::ofSlot)
+                .orElseGet(() -> Publication.ofTables(config.get(CdcFields.SCHEMA), config.get(CdcFields.TABLES)));
         this.temporary = config.get(CdcFields.TEMPORARY_SLOT);
     }
 
@@ -62,7 +65,11 @@ final class CdcInput implements Input {
                 throw new IOException(dsn + " does not log changes; set wal_level = logical, and restart it");
             }
             Connection replication = connections.forReplication();
-            ReplicationSlot slot = new ReplicationSlot(control, config.get(CdcFields.SLOT_NAME));
+            ReplicationSlot slot = new ReplicationSlot(
+                    control,
+                    config.get(CdcFields.SLOT_NAME)
+                            .orElseGet(
+                                    () -> "weir_" + UUID.randomUUID().toString().replace("-", "")));
             prepare(slot, replication, intake);
             hadSlot = true;
             read(slot, replication, Long.MAX_VALUE, intake);
@@ -154,7 +161,7 @@ final class CdcInput implements Input {
 
     private void read(ReplicationSlot slot, Connection replication, long endLsn, Intake intake)
             throws SQLException, InterruptedException {
-        SlotReader reader = new SlotReader(replication, slot, config, intake);
+        SlotReader reader = new SlotReader(replication, slot, publication, config, intake);
         intake.connected();
         Runnable removeGauge = context.gauge("postgres_replication_lag_bytes", Map.of(), reader::lagBytes);
         try {

@@ -3,6 +3,7 @@ package dev.weir.connectors.cdc;
 import static dev.weir.connectors.cdc.CdcConnections.column;
 import static dev.weir.connectors.cdc.CdcConnections.query;
 import static dev.weir.connectors.cdc.CdcConnections.quoted;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.sql.Connection;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 
 /** Tells the server which tables to send. It has the name that Redpanda Connect gives it, so their slots carry over. */
 record Publication(String name) {
@@ -23,6 +25,13 @@ record Publication(String name) {
 
     static Publication ofSlot(String slot) {
         return new Publication("pglog_stream_" + slot);
+    }
+
+    /** For temporary slots without a name. Those of the same tables share it, so that a restart leaves none behind. */
+    static Publication ofTables(String schema, List<String> tables) {
+        String names = schema + "\0" + String.join("\0", new TreeSet<>(tables));
+        return ofSlot("weir_"
+                + UUID.nameUUIDFromBytes(names.getBytes(UTF_8)).toString().replace("-", ""));
     }
 
     /**

@@ -26,10 +26,11 @@ final class SlotReader {
     private long monitorAtNanos = confirmAtNanos;
     private volatile long lagBytes;
 
-    SlotReader(Connection replication, ReplicationSlot slot, Config config, Intake intake) throws SQLException {
+    SlotReader(Connection replication, ReplicationSlot slot, Publication publication, Config config, Intake intake)
+            throws SQLException {
         this.slot = slot;
         this.intake = intake;
-        this.stream = new ReplicationStream(replication, slot, Publication.ofSlot(config.get(CdcFields.SLOT_NAME)));
+        this.stream = new ReplicationStream(replication, slot, publication);
         this.feed = new ChangeFeed(intake, "the slot " + slot.name(), this::confirmIfDue);
         this.decoder = new PgOutputDecoder(feed, slot.control(), config, slot.confirmedLsn());
         this.lagBytes = slot.lagBytes();
