@@ -16,11 +16,14 @@ public record KinesisServers(List<RunningProgram> programs, String kinesisEndpoi
             };""";
 
     public static KinesisServers start(Path directory) throws IOException, InterruptedException {
+        return start(directory, Program.of("node"));
+    }
+
+    static KinesisServers start(Path directory, Program node) throws IOException, InterruptedException {
         Path modules = Checkout.installed("kinesis").resolve("node_modules");
         int kinesisPort = Ports.free();
         int dynamoPort = Ports.free();
-        RunningProgram kinesis = Program.of(
-                        "node",
+        RunningProgram kinesis = node.with(
                         "-r",
                         Files.writeString(directory.resolve("loopback.cjs"), ON_LOOPBACK)
                                 .toString())

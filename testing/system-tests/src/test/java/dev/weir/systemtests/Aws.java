@@ -12,10 +12,10 @@ import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.regions.Region;
 
 /** Clients and processes that know only a loopback endpoint and fixed credentials. */
-final class Aws {
+public final class Aws {
     private Aws() {}
 
-    static <B extends AwsClientBuilder<B, C>, C> C client(B builder, String endpoint) {
+    public static <B extends AwsClientBuilder<B, C>, C> C client(B builder, String endpoint) {
         return builder.region(Region.US_EAST_1)
                 .endpointOverride(URI.create(endpoint))
                 .credentialsProvider(StaticCredentialsProvider.create(

@@ -1,23 +1,34 @@
 package dev.weir.systemtests.connectors;
 
-import com.sun.net.httpserver.HttpServer;
 import dev.weir.harness.Ports;
+import dev.weir.harness.RestartableServer;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.io.TempDir;
 
 class HttpContractTest {
+    private static RecordingWebServer web;
+
     private final int port = Ports.free();
+
+    @BeforeAll
+    static void startServer(@TempDir Path directory) throws Exception {
+        web = RecordingWebServer.start(directory);
+    }
+
+    @AfterAll
+    static void stopServer() {
+        web.close();
+    }
 
     @Nested
     class ServerIn extends InputContract {
@@ -51,56 +62,39 @@ class HttpContractTest {
 
     @Nested
     class ClientOut extends OutputContract {
-        private final Queue<Integer> received = new ConcurrentLinkedQueue<>();
-        private HttpServer server;
-
         @Override
         protected Destination destination() {
             return Destination.SEQUENCE;
         }
 
         @Override
-        protected void create() throws IOException {
-            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 128);
-            server.createContext("/", exchange -> {
-                int n = Sample.numberIn(exchange.getRequestBody().readAllBytes());
-                boolean refused = exchange.getRequestHeaders().containsKey("Authorization")
-                        || (exchange.getRequestURI().getPath().equals("/strict") && new Sample(n, 0).isBad());
-                if (!refused) {
-                    received.add(n);
-                }
-                exchange.sendResponseHeaders(refused ? 403 : 204, -1);
-                exchange.close();
-            });
-            server.start();
+        protected Optional<RestartableServer> server() {
+            return Optional.of(web);
         }
 
-        @AfterEach
-        void stopServer() {
-            if (server != null) {
-                server.stop(0);
-            }
+        @Override
+        protected void create() throws IOException {
+            web.create(name);
         }
 
         @Override
         protected String output() {
-            return "http_client: {url: 'http://127.0.0.1:" + port + "/', timeout: 1m}";
+            return "http_client: {url: 'http://127.0.0.1:%d/?%s', retries: 0, timeout: 1m}".formatted(web.port(), name);
         }
 
         @Override
         protected Optional<String> outputThatRefusesBadSamples() {
-            return Optional.of("http_client: {url: 'http://127.0.0.1:" + port + "/strict', retries: 0, timeout: 1m}");
+            return Optional.of(output().replace("/?", "/strict?"));
         }
 
         @Override
         protected Optional<String> outputWithWrongSecret() {
-            return Optional.of(
-                    "http_client: {url: 'http://me:" + WRONG_SECRET + "@127.0.0.1:" + port + "/', retries: 0}");
+            return Optional.of(output().replace("http://", "http://me:" + WRONG_SECRET + "@"));
         }
 
         @Override
-        protected List<Integer> read() {
-            return List.copyOf(received);
+        protected List<Integer> read() throws IOException {
+            return web.read(name);
         }
     }
 }

@@ -1,97 +1,87 @@
 package dev.weir.systemtests.connectors;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.harness.KinesisServers;
+import dev.weir.harness.RestartableServer;
 import dev.weir.harness.S3Server;
-import java.net.URI;
+import dev.weir.harness.SavingKinesis;
+import dev.weir.systemtests.Aws;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
-import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.kinesis.KinesisClient;
+import software.amazon.awssdk.services.kinesis.model.PutRecordsRequestEntry;
 import software.amazon.awssdk.services.kinesis.model.ShardIteratorType;
 import software.amazon.awssdk.services.kinesis.model.StreamStatus;
-import software.amazon.awssdk.services.s3.S3Client;
 
-/** Without the cases that need a restart, since kinesis-local keeps nothing through one. */
-class AwsOutputsInterop {
+/** Without the case of a wrong secret, since kinesis-local checks none. */
+class KinesisContractInterop {
     private static final String ACCESS =
             "region: us-east-1, credentials: {id: %s, secret: %s}".formatted(S3Server.ACCESS_KEY, S3Server.SECRET_KEY);
 
-    private static S3Server seaweed;
-    private static KinesisServers kinesisLocal;
-    private static KinesisClient kinesis;
+    private static KinesisServers forgetful;
+    private static SavingKinesis saving;
+
+    private KinesisServers servers;
+    private KinesisClient kinesis;
 
     @BeforeAll
-    static void startServers(@TempDir Path directory) throws Exception {
-        seaweed = S3Server.start(directory);
-        kinesisLocal = KinesisServers.start(directory);
-        seaweed.createBucket("samples");
-        kinesis = KinesisClient.builder()
-                .region(Region.US_EAST_1)
-                .endpointOverride(URI.create(kinesisLocal.kinesisEndpoint()))
-                .credentialsProvider(StaticCredentialsProvider.create(
-                        AwsBasicCredentials.create(S3Server.ACCESS_KEY, S3Server.SECRET_KEY)))
-                .build();
+    static void startServers(@TempDir Path first, @TempDir Path second) throws Exception {
+        forgetful = KinesisServers.start(first);
+        saving = SavingKinesis.start(second);
     }
 
     @AfterAll
     static void stopServers() {
+        forgetful.close();
+        saving.close();
+    }
+
+    /** A server that saves its streams would spend all its time on the flood of the slow sink. */
+    @BeforeEach
+    void chooseServer(TestInfo test) {
+        boolean floods = test.getDisplayName().contains("aSlowSink");
+        servers = floods ? forgetful : saving.servers();
+        kinesis = Aws.client(KinesisClient.builder(), servers.kinesisEndpoint());
+    }
+
+    @AfterEach
+    void closeClient() {
         kinesis.close();
-        kinesisLocal.close();
-        seaweed.close();
+    }
+
+    private void createStream(String name) {
+        ConnectorFixture.patiently()
+                .ignoreExceptions()
+                .until(() ->
+                        kinesis.createStream(create -> create.streamName(name).shardCount(1)) != null);
+        ConnectorFixture.patiently()
+                .ignoreExceptions()
+                .until(() -> kinesis.describeStreamSummary(describe -> describe.streamName(name))
+                                .streamDescriptionSummary()
+                                .streamStatus()
+                        == StreamStatus.ACTIVE);
     }
 
     @Nested
-    class S3Out extends OutputContract {
+    class In extends InputContract {
         @Override
-        protected Destination destination() {
-            return Destination.SET;
+        protected Source source() {
+            return Source.ACKNOWLEDGED;
         }
 
         @Override
-        protected List<String> secrets() {
-            return List.of(S3Server.SECRET_KEY);
-        }
-
-        @Override
-        protected String output() {
-            return "aws_s3: {bucket: samples, path: '%s/${! this.n }', endpoint: '%s', force_path_style_urls: true, max_in_flight: 8, timeout: 1m, %s}"
-                    .formatted(name, seaweed.endpoint(), ACCESS);
-        }
-
-        @Override
-        protected Optional<String> outputThatRefusesBadSamples() {
-            return Optional.of(output().replace("this.n", "if this.bad { throw(\"bad\") } else { this.n }"));
-        }
-
-        @Override
-        protected Optional<String> outputWithWrongSecret() {
-            return Optional.of(output().replace(S3Server.SECRET_KEY, WRONG_SECRET));
-        }
-
-        @Override
-        protected List<Integer> read() {
-            try (S3Client s3 = seaweed.client()) {
-                return s3.listObjectsV2(list -> list.bucket("samples").prefix(name + "/")).contents().stream()
-                        .map(object -> Sample.numberIn(
-                                s3.getObjectAsBytes(get -> get.bucket("samples").key(object.key()))
-                                        .asByteArray()))
-                        .toList();
-            }
-        }
-    }
-
-    @Nested
-    class KinesisOut extends OutputContract {
-        @Override
-        protected Destination destination() {
-            return Destination.SEQUENCE;
+        protected Optional<RestartableServer> server() {
+            return Optional.of(saving);
         }
 
         @Override
@@ -101,23 +91,59 @@ class AwsOutputsInterop {
 
         @Override
         protected void create() {
-            patiently()
-                    .ignoreExceptions()
-                    .until(() -> kinesis.createStream(
-                                    create -> create.streamName(name).shardCount(1))
-                            != null);
-            patiently()
-                    .ignoreExceptions()
-                    .until(() -> kinesis.describeStreamSummary(describe -> describe.streamName(name))
-                                    .streamDescriptionSummary()
-                                    .streamStatus()
-                            == StreamStatus.ACTIVE);
+            createStream(name);
+        }
+
+        /** No listing of the shards is due within a test, so only a failed read can tell that the server is gone. */
+        @Override
+        protected String input() {
+            return "aws_kinesis: {streams: [%s], endpoint: '%s', dynamodb: {table: %1$s, create: true, endpoint: '%s'}, commit_period: 200ms, lease_period: 20s, rebalance_period: 1h, %s}"
+                    .formatted(name, servers.kinesisEndpoint(), servers.dynamoEndpoint(), ACCESS);
+        }
+
+        @Override
+        protected void feed(List<Sample> samples) {
+            for (int from = 0; from < samples.size(); from += 50) {
+                List<PutRecordsRequestEntry> entries =
+                        samples.subList(from, Math.min(from + 50, samples.size())).stream()
+                                .map(sample -> PutRecordsRequestEntry.builder()
+                                        .partitionKey(sample.key())
+                                        .data(SdkBytes.fromByteArray(sample.bytes()))
+                                        .build())
+                                .toList();
+                assertThat(kinesis.putRecords(put -> put.streamName(name).records(entries))
+                                .records())
+                        .allMatch(result -> result.errorCode() == null);
+            }
+        }
+    }
+
+    @Nested
+    class Out extends OutputContract {
+        @Override
+        protected Destination destination() {
+            return Destination.SEQUENCE;
+        }
+
+        @Override
+        protected Optional<RestartableServer> server() {
+            return Optional.of(saving);
+        }
+
+        @Override
+        protected List<String> secrets() {
+            return List.of(S3Server.SECRET_KEY);
+        }
+
+        @Override
+        protected void create() {
+            createStream(name);
         }
 
         @Override
         protected String output() {
             return "aws_kinesis: {stream: %s, endpoint: '%s', partition_key: '${! this.key }', %s}"
-                    .formatted(name, kinesisLocal.kinesisEndpoint(), ACCESS);
+                    .formatted(name, servers.kinesisEndpoint(), ACCESS);
         }
 
         @Override

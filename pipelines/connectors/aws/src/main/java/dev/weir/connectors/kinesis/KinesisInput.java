@@ -17,6 +17,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.kinesis.KinesisClient;
 
@@ -123,6 +124,7 @@ final class KinesisInput implements Input {
     private final class StreamSchedule {
         final ShardLeases leases;
         boolean healthy;
+        private @Nullable IOException reported;
         private long retryAtNanos = System.nanoTime();
         private long commitAtNanos = retryAtNanos;
         private long lookAtNanos = retryAtNanos;
@@ -157,7 +159,13 @@ final class KinesisInput implements Input {
                                     + config.get(KinesisFields.REBALANCE_PERIOD).toNanos()
                             : rebalanceAtNanos;
                 }
-                healthy = true;
+                // Leases are renewed all the same, and each failed read is reported once.
+                IOException unread = leases.readFailure().orElse(null);
+                healthy = unread == null;
+                if (unread != null && !unread.equals(reported)) {
+                    intake.disconnected(unread);
+                }
+                reported = unread;
             } catch (IOException e) {
                 healthy = false;
                 intake.disconnected(e);

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -68,6 +69,13 @@ final class ShardLeases {
 
     boolean isEmpty() {
         return held.isEmpty();
+    }
+
+    /** Why one of the shards cannot be read. */
+    Optional<IOException> readFailure() {
+        return held.values().stream()
+                .flatMap(owned -> owned.reader.failure().stream())
+                .findFirst();
     }
 
     /** Takes the shards that are free, and with {@code rebalance} asks for those of others. False if it should look again soon. */

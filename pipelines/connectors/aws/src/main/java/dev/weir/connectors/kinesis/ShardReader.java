@@ -9,11 +9,13 @@ import dev.weir.pipeline.api.Intake;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Partition;
 import dev.weir.pipeline.api.SourceRecord;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -56,6 +58,7 @@ final class ShardReader {
     private @Nullable String iterator;
     private long pauseMillis;
     private volatile boolean stopped;
+    private volatile @Nullable IOException readFailure;
 
     ShardReader(Setting setting, KinesisStream stream, ShardInfo listed, ShardLease lease) {
         this.setting = setting;
@@ -71,6 +74,11 @@ final class ShardReader {
 
     void start() {
         stepIn(0);
+    }
+
+    /** Why the last read failed, if it did and another will follow. */
+    Optional<IOException> failure() {
+        return Optional.ofNullable(readFailure).filter(unused -> !stopped);
     }
 
     /** The lock keeps reading from moving on between the engine's answer and its use. */
@@ -114,6 +122,7 @@ final class ShardReader {
         long startNanos = System.nanoTime();
         try {
             fetch();
+            readFailure = null;
         } catch (ExpiredIteratorException e) {
             iterator = null;
         } catch (ProvisionedThroughputExceededException e) {
@@ -127,13 +136,7 @@ final class ShardReader {
             }
             backOff(LONGEST_PAUSE_MILLIS);
             meter.hold();
-            if (!stopped) {
-                setting.context()
-                        .logger()
-                        .warn(
-                                "{}",
-                                setting.context().describe(AwsClients.failure("read " + shard + " of " + stream, e)));
-            }
+            readFailure = AwsClients.failure("read " + shard + " of " + stream, e);
         }
         stepIn(Math.max(LEAST_PAUSE_MILLIS, pauseMillis)
                 - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
