@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>weir-connectors-aws</artifactId>
-  <description>The Kinesis and S3 components</description>
+  <description>The Kinesis, S3 and SQS components</description>
 
   <dependencies>
     <dependency>
@@ -35,6 +35,21 @@
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>dynamodb</artifactId>
+      <version>${aws.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>sqs</artifactId>
       <version>${aws.version}</version>
       <exclusions>
         <exclusion>

@@ -4,6 +4,7 @@ import dev.weir.bloblang.Interpolation;
 import dev.weir.connectors.aws.AwsFields;
 import dev.weir.connectors.file.Scanners;
 import dev.weir.connectors.metadata.MetadataFilter;
+import dev.weir.connectors.sqs.SqsFields;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
@@ -55,33 +56,52 @@ final class S3Fields {
     static final Field<Duration> TIMEOUT =
             Field.withDefault("timeout", Type.duration(), "5s", "For one request, which carries at most 8 MiB.");
 
-    static final Field<String> SOURCE_BUCKET = Field.required("bucket", Type.string(), "The bucket to read.");
+    static final Field<Optional<String>> SOURCE_BUCKET = Field.optional(
+            "bucket", Type.string(), "The bucket to read. With `sqs.url`, it is for notifications that name none.");
     static final Field<Optional<String>> PREFIX =
             Field.optional("prefix", Type.string(), "Read only the objects whose keys start with this.");
     static final Field<Boolean> DELETE_OBJECTS = Field.withDefault(
             "delete_objects", Type.bool(), "false", "Delete each object once all of it has been written.");
 
-    /** Without a URL the rest of the block means nothing, and generated configs have it. */
-    private static final Field<Optional<Config>> SQS = Field.optional(
+    static final Field<Optional<String>> QUEUE_URL =
+            Field.optional("url", Type.string(), "The queue. Without it, the rest of this block is not used.");
+    static final Field<String> KEY_PATH = Field.withDefault(
+            "key_path",
+            Type.string(),
+            "Records.*.s3.object.key",
+            "Where a notification has its keys, which are URL-encoded.");
+    static final Field<String> BUCKET_PATH =
+            Field.withDefault("bucket_path", Type.string(), "Records.*.s3.bucket.name", "Where it has their buckets.");
+    static final Field<Optional<String>> ENVELOPE_PATH = Field.optional(
+            "envelope_path",
+            Type.string(),
+            "Where a message has the notification as text: `Message`, if it came through SNS.");
+    static final Field<Duration> DELAY = Field.withDefault(
+            "delay_period",
+            Type.durationOrEmpty(),
+            "",
+            "Read an object no sooner than this after its notification was sent.");
+    static final Field<Integer> MAX_MESSAGES =
+            Field.withDefault("max_messages", Type.integer(1, 10), "10", "Notifications for one request.");
+    static final Field<Integer> NACK_SECONDS = Field.withDefault(
+            "nack_visibility_timeout",
+            Type.integer(0, 43_200),
+            "0",
+            "After how many seconds a notification comes again if its objects were not written.");
+    static final Field<Config> SQS = Field.withDefault(
             "sqs",
-            Type.block(Stream.concat(
-                            Stream.of(
-                                    Field.unsupported(
-                                            "url",
-                                            "Without SQS the input lists the bucket; with delete_objects, each run reads what is new.")),
-                            Stream.of(
-                                            "endpoint",
-                                            "key_path",
-                                            "bucket_path",
-                                            "envelope_path",
-                                            "delay_period",
-                                            "max_messages",
-                                            "wait_time_seconds",
-                                            "nack_visibility_timeout",
-                                            "zero_key_warn_interval")
-                                    .map(Field::tuning))
-                    .toList()),
-            "Notifications are unsupported.");
+            AwsFields.with(
+                    QUEUE_URL,
+                    KEY_PATH,
+                    BUCKET_PATH,
+                    ENVELOPE_PATH,
+                    DELAY,
+                    MAX_MESSAGES,
+                    SqsFields.WAIT_SECONDS,
+                    NACK_SECONDS,
+                    Field.tuning("zero_key_warn_interval")),
+            "{}",
+            "Read the objects that [a queue's notifications](../../guides/connectors.md#reading-objects-as-they-arrive) name, and never end. It takes each AWS field that it lacks from the input.");
 
     private S3Fields() {}
 
@@ -96,10 +116,26 @@ final class S3Fields {
                         + " the object's own, and `s3_key`, `s3_bucket`, `s3_last_modified`, `s3_last_modified_unix`, `s3_content_type`,"
                         + " `s3_content_encoding` and `s3_version_id`.",
                 AwsFields.with(Stream.concat(
-                                Stream.of(SOURCE_BUCKET, PREFIX, DELETE_OBJECTS, PATH_STYLE, SQS),
-                                Scanners.FIELDS.stream())
-                        .toArray(Field<?>[]::new)),
-                (config, context) -> new S3Input(config, context));
+                                        Stream.of(SOURCE_BUCKET, PREFIX, DELETE_OBJECTS, PATH_STYLE, SQS),
+                                        Scanners.FIELDS.stream())
+                                .toArray(Field<?>[]::new))
+                        .convert(S3Fields::checkedSource),
+                (config, context) ->
+                        isNotified(config) ? new S3NotifiedInput(config, context) : new S3Input(config, context));
+    }
+
+    private static boolean isNotified(Config config) {
+        return config.get(SQS).isSet(QUEUE_URL);
+    }
+
+    private static Config checkedSource(Config config) {
+        if (!isNotified(config) && !config.isSet(SOURCE_BUCKET)) {
+            throw new IllegalArgumentException("aws_s3 needs either bucket or sqs.url");
+        } else if (isNotified(config) && config.isSet(PREFIX)) {
+            throw new IllegalArgumentException(
+                    "prefix does not go with sqs.url; filter the bucket's notifications instead");
+        }
+        return config;
     }
 
     private static Component output() {

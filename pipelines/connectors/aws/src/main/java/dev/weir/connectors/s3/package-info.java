@@ -1,4 +1,4 @@
-/** Internal: the S3 output. */
+/** Internal: the S3 input and output. */
 @NullMarked
 package dev.weir.connectors.s3;
 
