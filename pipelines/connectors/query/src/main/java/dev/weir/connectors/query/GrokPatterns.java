@@ -40,6 +40,17 @@ final class GrokPatterns {
             "HTTPDERROR_DATE",
             "%{DAY} %{MONTH} %{MONTHDAY} %{TIME} %{YEAR}");
 
+    /** Apache's error log, with the fields that Benthos gives it. */
+    private static final Map<String, String> ERROR_LOGS = Map.of(
+            "HTTPD20_ERRORLOG",
+            "\\[%{HTTPDERROR_DATE:timestamp}] \\[%{LOGLEVEL:loglevel}] (?:\\[client %{IPORHOST:clientip}] )?%{GREEDYDATA:errormsg}",
+            "HTTPD24_ERRORLOG",
+            "\\[%{HTTPDERROR_DATE:timestamp}] \\[%{WORD:module}:%{LOGLEVEL:loglevel}] \\[pid %{POSINT:pid}(?::tid %{NUMBER:tid})?]"
+                    + "(?: \\(%{POSINT:proxy_errorcode}\\)%{DATA:proxy_errormessage}:)?"
+                    + "(?: \\[client %{IPORHOST:client}:%{POSINT:clientport}])? (?:%{DATA:errorcode}: )?%{GREEDYDATA:message}",
+            "HTTPD_ERRORLOG",
+            "%{HTTPD24_ERRORLOG}|%{HTTPD20_ERRORLOG}");
+
     /** The type is {@code int}, {@code float} or {@code string}. */
     record Capture(String field, String type) {}
 
@@ -56,6 +67,7 @@ final class GrokPatterns {
         // It is in a syntax of the library's own.
         definitions.remove("COMMONAPACHELOG_DATATYPED");
         definitions.putAll(MORE);
+        definitions.putAll(ERROR_LOGS);
         definitions.computeIfPresent("COMMONAPACHELOG", (name, log) -> log.replace("USER:ident", "HTTPDUSER:ident"));
     }
 

@@ -33,6 +33,21 @@ class LogParsersTest {
     }
 
     @Test
+    void grokReadsBothFormsOfAnErrorLog() throws InterruptedException {
+        String grok = "grok: {expressions: ['%{HTTPD_ERRORLOG}']}";
+        assertThat(parse(grok, "[Thu Mar 05 08:01:02 2026] [error] [client 10.1.2.30] No such file: /a"))
+                .isEqualTo(
+                        "{'clientip':'10.1.2.30','errormsg':'No such file: /a','loglevel':'error','timestamp':'Thu Mar 05 08:01:02 2026'}");
+        assertThat(
+                        parse(
+                                grok,
+                                "[Thu Mar 05 08:01:02.123456 2026] [proxy:warn] [pid 7:tid 8] (111)Refused: [client 10.1.2.30:55] AH00957: down"))
+                .isEqualTo(
+                        "{'client':'10.1.2.30','clientport':'55','errorcode':'AH00957','loglevel':'warn','message':'down','module':'proxy','pid':'7',"
+                                + "'proxy_errorcode':'111','proxy_errormessage':'Refused','tid':'8','timestamp':'Thu Mar 05 08:01:02.123456 2026'}");
+    }
+
+    @Test
     void grokTypesAndNestsFieldsAndTakesTheFirstExpressionThatFits(@TempDir Path directory) throws Exception {
         Files.writeString(directory.resolve("mine"), "\uFEFF# units\r\nUNIT (?:kg|g)\r\n");
         String grok = """

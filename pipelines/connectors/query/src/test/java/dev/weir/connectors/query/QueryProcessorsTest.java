@@ -47,6 +47,9 @@ class QueryProcessorsTest {
         jmespath: {query: 'a[?n > `1`].n | {all: @, most: max(@), count: length(@)}'} # {"a":[{"n":1},{"n":2.50},{"n":3}]} # {"all":[2.50,3],"count":2,"most":3}
         jmespath: {query: '[?@ == `9007199254740993`]'} # [9007199254740992,9007199254740993] # [9007199254740993]
         jmespath: {query: '[to_string(@), missing, sum(a), keys(@)]'} # {"a":[1,2]} # ["{\\"a\\":[1,2]}",null,3,["a"]]
+        jmespath: {query: '[sum(@), avg(@), abs(@[1]), ceil(@[1]), floor(@[0])]'} # [9007199254740993,9007199254740997] # [18014398509481990,9007199254740995,9007199254740997,9007199254740997,9007199254740993]
+        jmespath: {query: '[sum(a), sum(b), avg(c), avg(d), to_number(e), to_number(f)]'} # {"a":[9223372036854775807,2],"b":[1,0.5],"c":[1,2],"d":[],"e":"9007199254740993"} # [9223372036854775809,1.5,1.5,null,9007199254740993,null]
+        jmespath: {query: 'sort(@)'} # [18446744073709551615,18446744073709551614] # [18446744073709551614,18446744073709551615]
         jmespath: {query: 'abs(@)'} # "x" # "x"!
         """)
     void givesItsResult(String yaml, String input, String expected) throws InterruptedException {
