@@ -105,6 +105,22 @@ public record PemText(String source, String text) {
         }
     }
 
+    /** A key that has no certificate, of an algorithm such as {@code RSA}. */
+    public PrivateKey privateKey(String algorithm) throws IOException {
+        String lack = source + " holds no unencrypted " + algorithm + " key in PEM";
+        Matcher block = KEY.matcher(text);
+        if (!block.find()) {
+            throw new IOException(lack);
+        }
+        try {
+            byte[] der = Base64.getMimeDecoder().decode(block.group(2));
+            return KeyFactory.getInstance(algorithm)
+                    .generatePrivate(new PKCS8EncodedKeySpec(block.group(1).isEmpty() ? der : Pkcs8.wrapRsa(der)));
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw new IOException(lack, e);
+        }
+    }
+
     private PKCS8EncodedKeySpec decrypt(byte[] der, String password) throws IOException {
         try {
             var info = new EncryptedPrivateKeyInfo(der);

@@ -4,13 +4,15 @@ import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.PublicKey;
+import java.util.HexFormat;
 import java.util.stream.Stream;
 
 /** The JDK reads private keys only as PKCS #8, whereas Helm and cert-manager write OpenSSL's older forms. */
 final class Pkcs8 {
-    private static final int SEQUENCE = 0x30;
+    static final int SEQUENCE = 0x30;
     private static final int OCTET_STRING = 0x04;
     private static final byte[] VERSION_0 = {0x02, 0x01, 0x00};
+    private static final String RSA_ALGORITHM = "300d06092a864886f70d0101010500";
 
     private Pkcs8() {}
 
@@ -21,6 +23,11 @@ final class Pkcs8 {
         byte[] algorithm = new byte[readHeader(info)];
         info.get(algorithm);
         return element(SEQUENCE, VERSION_0, element(SEQUENCE, algorithm), element(OCTET_STRING, privateKey));
+    }
+
+    /** Wraps an RSA key in PKCS #1. */
+    static byte[] wrapRsa(byte[] privateKey) {
+        return element(SEQUENCE, VERSION_0, HexFormat.of().parseHex(RSA_ALGORITHM), element(OCTET_STRING, privateKey));
     }
 
     /** Passes a DER element's tag, and returns its length. */
@@ -35,7 +42,7 @@ final class Pkcs8 {
         return new BigInteger(1, length).intValueExact();
     }
 
-    private static byte[] element(int tag, byte[]... parts) {
+    static byte[] element(int tag, byte[]... parts) {
         int length = Stream.of(parts).mapToInt(part -> part.length).sum();
         var out = new ByteArrayOutputStream();
         out.write(tag);

@@ -13,13 +13,17 @@ import dev.weir.pipeline.schema.FieldShape;
 import dev.weir.pipeline.schema.FieldlessShape;
 import dev.weir.pipeline.schema.ListShape;
 import dev.weir.pipeline.schema.MapShape;
+import dev.weir.pipeline.schema.NodeShape;
 import dev.weir.pipeline.schema.RecursiveShape;
 import dev.weir.pipeline.schema.ReferenceShape;
 import dev.weir.pipeline.schema.Scalars;
 import dev.weir.pipeline.schema.TextShape;
 import dev.weir.pipeline.schema.ValueShape;
 import dev.weir.pipeline.schema.WithVariablesShape;
+import dev.weir.pipeline.yaml.YamlNode;
+import dev.weir.pipeline.yaml.YamlValues;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +32,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The form of a config value, and the Java value that it is read as. */
 public final class Type<T> {
@@ -153,6 +158,20 @@ public final class Type<T> {
     /** For a component without fields. Any that a config gives it get a warning, and are read as their names. */
     public static Type<Set<String>> fieldless() {
         return new Type<>(new FieldlessShape());
+    }
+
+    /** A block of any fields, as one of Bloblang's objects. A number or a boolean in quotes is a string. */
+    @Internal
+    public static Type<Map<String, @Nullable Object>> object() {
+        return new Type<>(new NodeShape().convert(node -> {
+            Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+            if (node instanceof YamlNode.Block block) {
+                block.entries().forEach((name, entry) -> fields.put(name, YamlValues.valueOf(entry.value())));
+            } else if (!node.isBlank()) {
+                throw new IllegalArgumentException("expected names with values");
+            }
+            return Collections.unmodifiableMap(fields);
+        }));
     }
 
     public static Type<Config> block(Field<?>... fields) {

@@ -2,14 +2,18 @@ package dev.weir.systemtests.connectors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.harness.Ports;
 import dev.weir.harness.TlsIdentity;
+import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.api.Message;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
@@ -18,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SocketContractTest {
     private final int port = Ports.free();
@@ -186,6 +192,49 @@ class SocketContractTest {
         protected String output() {
             return "socket: {network: tcp, address: '%s', tls: {enabled: true, root_cas_file: %s}}"
                     .formatted(address, identity.certificate());
+        }
+    }
+
+    @Nested
+    class ClientCertificates extends ConnectorFixture {
+        /** The clients are, by their numbers: one without a certificate, a stranger, and one that is trusted. */
+        @ParameterizedTest
+        @CsvSource({"no, 0 1 2", "request, 0 1 2", "require_any, 1 2", "verify_if_given, 0 2", "require_valid, 2"})
+        void aSelfSignedListenerAdmitsOnlyThoseThatItShould(String clientAuth, String admitted) throws Exception {
+            TlsIdentity trusted = TlsIdentity.create(Files.createDirectory(directory.resolve("trusted")), "client");
+            // With the same name, or the client would not offer it.
+            TlsIdentity stranger = TlsIdentity.create(Files.createDirectory(directory.resolve("stranger")), "client");
+            Pipeline server = start(
+                    "input: {socket_server: {network: tls, address: '%s', tls: {self_signed: true, client_auth: '%s', root_cas_file: %s}}}\noutput: {sink: {}}"
+                            .formatted(address, clientAuth, trusted.certificate()));
+            await("it listens", server::isReady);
+
+            String certificate = "{cert_file: %s, key_file: %s}";
+            List<String> offers = List.of(
+                    "",
+                    certificate.formatted(stranger.certificate(), stranger.key()),
+                    certificate.formatted(trusted.certificate(), trusted.key()));
+            for (int n = 0; n < offers.size(); n++) {
+                int client = n;
+                int refusals = refusals();
+                try (ComponentTester tester = new ComponentTester()) {
+                    // Whether a client hears of its refusal before it has written is a matter of timing.
+                    Throwable failure = catchThrowable(() -> tester.output(
+                                    "socket: {network: tcp, address: '%s', tls: {enabled: true, skip_cert_verify: true, client_certs: [%s]}}"
+                                            .formatted(address, offers.get(client)))
+                            .write(List.of(Message.of(new Sample(client, 0).json()))));
+                    await(
+                            "the server has decided on a client that got " + failure,
+                            () -> admitted.contains("" + client)
+                                    ? sink.written.contains(client)
+                                    : refusals() > refusals);
+                }
+            }
+            assertThat(sink.written).map(String::valueOf).containsExactly(admitted.split(" "));
+        }
+
+        private int refusals() {
+            return log().split("A connection is closed", -1).length;
         }
     }
 

@@ -2,7 +2,7 @@ package dev.weir.connectors.socket;
 
 import dev.weir.connectors.file.Scanner;
 import dev.weir.connectors.file.Scanners;
-import dev.weir.connectors.tls.TlsBlock;
+import dev.weir.connectors.tls.ListenerTls;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
@@ -10,7 +10,6 @@ import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Intake;
-import dev.weir.pipeline.api.Type;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,12 +31,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
 
 /** Listens on a socket, and reads each connection on a thread of its own. */
-record SocketServerInput(Config config, Context context, Optional<SSLContext> tls, Scanner scanner) implements Input {
+record SocketServerInput(Config config, Context context, Optional<ListenerTls> tls, Scanner scanner) implements Input {
     private static final int MAX_CONNECTIONS = 1024;
     private static final int LARGEST_DATAGRAM = 64 << 10;
 
@@ -45,18 +42,6 @@ record SocketServerInput(Config config, Context context, Optional<SSLContext> tl
     private static final int DATAGRAM_BACKLOG_BYTES = 8 << 20;
 
     private static final Field<String> NETWORK = SocketEndpoint.networkField("tcp", "tls", "udp", "unix");
-    private static final Field<Optional<String>> CERT_FILE =
-            Field.optional("cert_file", Type.string(), "The server's certificate, as PEM.");
-    private static final Field<Optional<String>> KEY_FILE = Field.optional("key_file", Type.string(), "Its key.");
-    private static final Field<Config> TLS = Field.withDefault(
-            "tls",
-            Type.block(
-                    CERT_FILE,
-                    KEY_FILE,
-                    Field.unsupported("self_signed", "Make a certificate with openssl req -x509."),
-                    Field.unsupportedUnless("client_auth", "no", "Put a proxy in front that checks certificates.")),
-            "{}",
-            "For the network `tls`.");
 
     static final Component COMPONENT = Component.input(
             "socket_server",
@@ -65,21 +50,17 @@ record SocketServerInput(Config config, Context context, Optional<SSLContext> tl
                     NETWORK,
                     Stream.concat(
                                     Stream.of(
-                                            TLS,
+                                            ListenerTls.FIELD,
                                             Field.unsupported("address_cache", "Name a port."),
                                             Field.tuning("tcp")),
                                     Scanners.FIELDS.stream())
                             .toList()),
             (config, context) -> new SocketServerInput(config, context, tlsOf(config), Scanners.of(config, context)));
 
-    private static Optional<SSLContext> tlsOf(Config config) throws IOException {
-        if (!config.get(NETWORK).equals("tls")) {
-            return Optional.empty();
-        }
-        Supplier<IOException> missing = () -> new IOException("the network tls needs tls.cert_file and tls.key_file");
-        return Optional.of(TlsBlock.serverContext(
-                Path.of(config.get(TLS).get(CERT_FILE).orElseThrow(missing)),
-                Path.of(config.get(TLS).get(KEY_FILE).orElseThrow(missing))));
+    private static Optional<ListenerTls> tlsOf(Config config) throws IOException {
+        return config.get(NETWORK).equals("tls")
+                ? Optional.of(new ListenerTls(config.get(ListenerTls.FIELD)))
+                : Optional.empty();
     }
 
     @Override
@@ -164,7 +145,7 @@ record SocketServerInput(Config config, Context context, Optional<SSLContext> tl
         try (connection) {
             unfinished.scan(
                     scanner.forName(""),
-                    SocketStreams.of(connection, tls, false).in(),
+                    SocketStreams.accepted(connection, tls).in(),
                     message -> intake.submit(List.of(message)));
         } catch (IOException failure) {
             if (!intake.isStopping()) {

@@ -1,11 +1,13 @@
 package dev.weir.connectors.socket;
 
+import dev.weir.connectors.tls.ListenerTls;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -22,6 +24,10 @@ record SocketStreams(InputStream in, OutputStream out, Closeable channel) implem
     private static final int TIMEOUT_MILLIS = 10_000;
     private static final int READ_BYTES = 64 << 10;
 
+    private interface Encryption {
+        SSLSocket over(Socket socket, InetSocketAddress peer) throws IOException;
+    }
+
     static SocketStreams connect(SocketEndpoint endpoint, Optional<SSLContext> tls) throws IOException {
         SocketAddress address = endpoint.resolve("localhost");
         if (endpoint.network().equals("udp")) {
@@ -32,14 +38,21 @@ record SocketStreams(InputStream in, OutputStream out, Closeable channel) implem
         SocketChannel channel = SocketChannel.open();
         try {
             channel.socket().connect(address, TIMEOUT_MILLIS);
-            return of(channel, tls, true);
+            return of(
+                    channel,
+                    tls.map(context -> (socket, peer) -> (SSLSocket) context.getSocketFactory()
+                            .createSocket(socket, peer.getHostString(), peer.getPort(), true)));
         } catch (IOException e) {
             channel.close();
             throw e;
         }
     }
 
-    static SocketStreams of(SocketChannel channel, Optional<SSLContext> tls, boolean isClient) throws IOException {
+    static SocketStreams accepted(SocketChannel channel, Optional<ListenerTls> tls) throws IOException {
+        return of(channel, tls.map(listener -> (socket, peer) -> listener.over(socket)));
+    }
+
+    private static SocketStreams of(SocketChannel channel, Optional<Encryption> tls) throws IOException {
         if (!(channel.getRemoteAddress() instanceof InetSocketAddress peer)) {
             return over(channel);
         }
@@ -48,9 +61,7 @@ record SocketStreams(InputStream in, OutputStream out, Closeable channel) implem
         if (tls.isEmpty()) {
             return over(channel);
         }
-        SSLSocket secure = (SSLSocket)
-                tls.get().getSocketFactory().createSocket(channel.socket(), peer.getHostString(), peer.getPort(), true);
-        secure.setUseClientMode(isClient);
+        SSLSocket secure = tls.get().over(channel.socket(), peer);
         secure.setSoTimeout(TIMEOUT_MILLIS);
         secure.startHandshake();
         secure.setSoTimeout(0);

@@ -50,7 +50,7 @@ public final class TlsBlock {
 
     public static final Field<TlsBlock> FIELD = Field.withDefault("tls", TYPE, "{}", "Encryption.");
 
-    private record Identity(PemText chain, PemText key, String password) {}
+    record Identity(PemText chain, PemText key, String password) {}
 
     private final Config config;
 
@@ -98,7 +98,7 @@ public final class TlsBlock {
         }
     }
 
-    private static SSLContext contextOf(List<Identity> identities, TrustManager trust)
+    static SSLContext contextOf(List<Identity> identities, TrustManager trust)
             throws IOException, GeneralSecurityException {
         KeyStore store = emptyStore();
         for (Identity own : identities) {
@@ -116,11 +116,21 @@ public final class TlsBlock {
     }
 
     private X509ExtendedTrustManager authorities() throws IOException, GeneralSecurityException {
+        boolean hasOwn =
+                !config.get(ROOT_CAS).isEmpty() || !config.get(ROOT_CAS_FILE).isEmpty();
+        return trusting(
+                hasOwn
+                        ? Optional.of(pem(ROOT_CAS, config.get(ROOT_CAS), config.get(ROOT_CAS_FILE)))
+                        : Optional.empty());
+    }
+
+    /** Without authorities, it trusts those of the JDK. */
+    static X509ExtendedTrustManager trusting(Optional<PemText> authorities)
+            throws IOException, GeneralSecurityException {
         KeyStore store = null;
-        if (!config.get(ROOT_CAS).isEmpty() || !config.get(ROOT_CAS_FILE).isEmpty()) {
+        if (authorities.isPresent()) {
             store = emptyStore();
-            for (X509Certificate authority : pem(ROOT_CAS, config.get(ROOT_CAS), config.get(ROOT_CAS_FILE))
-                    .certificates()) {
+            for (X509Certificate authority : authorities.get().certificates()) {
                 store.setCertificateEntry("authority" + store.size(), authority);
             }
         }

@@ -129,10 +129,12 @@ final class ClientFields {
                 PROXY_URL,
                 RATE_LIMIT,
                 BASIC_AUTH,
+                OAuth1Signer.FIELD,
                 OAUTH2,
+                SignedJwt.FIELD,
                 TlsBlock.FIELD));
         fields.addAll(own);
-        Stream.of("oauth", "jwt", "digest_auth", "negotiate")
+        Stream.of("digest_auth", "negotiate")
                 .forEach(name -> fields.add(Field.unsupported(name, "Set an Authorization header.")));
 
         Stream.of("dump_request_log_level", "transport", "disable_http2")

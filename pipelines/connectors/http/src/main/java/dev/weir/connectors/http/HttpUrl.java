@@ -86,7 +86,7 @@ record HttpUrl(String scheme, Optional<String> userInfo, String host, int port, 
         return HeaderBytes.text(URLDecoder.decode(escapedOnly, ISO_8859_1));
     }
 
-    private String path() {
+    String path() {
         return target.replaceFirst("\\?.*", "");
     }
 

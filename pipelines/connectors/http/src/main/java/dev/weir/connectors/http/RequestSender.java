@@ -66,6 +66,7 @@ final class RequestSender implements AutoCloseable {
     private final List<Config> parts;
     private final RateLimit limit;
     private final Optional<TokenSource> tokens;
+    private final Optional<String> jwt;
     private final LongConsumer latency;
     private final Map<Integer, LongConsumer> countersByClass = new ConcurrentHashMap<>();
     private final ClientTransport transport;
@@ -74,6 +75,7 @@ final class RequestSender implements AutoCloseable {
     RequestSender(Config config, Context context, Role role, List<Config> parts) throws IOException {
         this.config = config;
         this.tokens = config.get(ClientFields.OAUTH2).map(TokenEndpoint::tokens);
+        this.jwt = SignedJwt.tokenFor(config);
         this.context = context;
         this.role = role;
         this.parts = parts;
@@ -97,6 +99,7 @@ final class RequestSender implements AutoCloseable {
             limit.acquire();
             try {
                 ClientRequest request = ClientRequest.of(config, parts, messages, role.isInput());
+                request = jwt.map(request::withBearer).orElse(request);
                 return attempt(
                         tokens.isPresent() ? request.withBearer(tokens.get().token()) : request, budget);
             } catch (IOException failure) {
@@ -123,6 +126,13 @@ final class RequestSender implements AutoCloseable {
         try {
             ClientRequest request = first;
             for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+                if (config.get(OAuth1Signer.FIELD).isPresent()
+                        && request.url().origin().equals(first.url().origin())) {
+                    request.headers()
+                            .put(
+                                    "Authorization",
+                                    config.get(OAuth1Signer.FIELD).get().authorize(request));
+                }
                 Answer answer = exchange(request, redirects == 0, startNanos, budget);
                 String location = answer.headers().get("Location");
                 if (location == null || !follows(answer.status())) {

@@ -17,9 +17,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.Stream;
 
 /** Opens the connections of a {@code websocket} input or output. */
 final class WebSocketDialer {
@@ -30,27 +31,30 @@ final class WebSocketDialer {
             Type.mapOf(Type.string()).convert(WebSocketDialer::checked),
             "{}",
             "Headers of the opening request.");
+    private static final Field<Optional<HttpUrl>> PROXY_URL = Field.optional(
+            "proxy_url", Type.string().convert(WebSocketDialer::proxyOf), "An `http://` proxy that needs no login.");
     private static final String PROTOCOLS = "Sec-WebSocket-Protocol";
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final Config config;
     private final HttpClient client;
+    private final Optional<String> jwt;
 
     WebSocketDialer(Config config) throws IOException {
         this.config = config;
+        this.jwt = SignedJwt.tokenFor(config);
         HttpClient.Builder builder = HttpClient.newBuilder();
         config.get(TlsBlock.FIELD).contextIfEnabled().ifPresent(builder::sslContext);
-        config.get(ClientFields.PROXY_URL)
+        config.get(PROXY_URL)
                 .ifPresent(proxy -> builder.proxy(
                         ProxySelector.of(InetSocketAddress.createUnresolved(proxy.host(), proxy.port()))));
         client = builder.build();
     }
 
     static Type<Config> with(Field<?>... own) {
-        List<Field<?>> fields =
-                new ArrayList<>(List.of(URL, HEADERS, ClientFields.PROXY_URL, ClientFields.BASIC_AUTH, TlsBlock.FIELD));
+        List<Field<?>> fields = new ArrayList<>(List.of(
+                URL, HEADERS, PROXY_URL, ClientFields.BASIC_AUTH, OAuth1Signer.FIELD, SignedJwt.FIELD, TlsBlock.FIELD));
         fields.addAll(List.of(own));
-        Stream.of("oauth", "jwt").forEach(name -> fields.add(Field.unsupported(name, "Set an Authorization header.")));
         return Type.block(fields);
     }
 
@@ -65,6 +69,15 @@ final class WebSocketDialer {
             }
         });
         return headers;
+    }
+
+    /** The JDK's client would drop the login, and speak to an HTTPS proxy in the clear. */
+    private static HttpUrl proxyOf(String url) {
+        HttpUrl proxy = HttpUrl.parse(url);
+        if (proxy.isSecure() || proxy.userInfo().isPresent()) {
+            throw new IllegalArgumentException("a websocket can use only an http:// proxy without a login");
+        }
+        return proxy;
     }
 
     private static HttpUrl urlOf(String url) {
@@ -90,9 +103,14 @@ final class WebSocketDialer {
                 builder.header(name, value);
             }
         });
-        config.get(ClientFields.BASIC_AUTH)
-                .or(config.get(URL)::userInfo)
-                .ifPresent(user -> builder.header("Authorization", ClientRequest.basic(user)));
+        config.get(OAuth1Signer.FIELD)
+                .map(signer ->
+                        signer.authorize(new ClientRequest("GET", config.get(URL), Map.of(), new byte[0], Set.of())))
+                .or(() -> jwt.map(token -> "Bearer " + token))
+                .or(() -> config.get(ClientFields.BASIC_AUTH)
+                        .or(config.get(URL)::userInfo)
+                        .map(ClientRequest::basic))
+                .ifPresent(value -> builder.header("Authorization", value));
         CompletableFuture<WebSocket> opening =
                 builder.buildAsync(URI.create(address() + config.get(URL).target()), listener);
         try {
