@@ -16,7 +16,7 @@ public record SavingKinesis(KinesisServers servers, Path file) implements Restar
                 directory,
                 Program.of("node")
                         .withVariable("SHOULD_PERSIST_DATA", "true")
-                        .withVariable("PERSIST_INTERVAL", "300ms")
+                        .withVariable("PERSIST_INTERVAL", "1s")
                         .withVariable("PERSIST_PATH", directory.toAbsolutePath().toString())
                         .withVariable("PERSIST_FILE_NAME", "streams.json"));
         return new SavingKinesis(servers, directory.resolve("streams.json"));

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
@@ -55,6 +56,14 @@ public abstract class InputContract extends ConnectorContract {
 
     /** As {@link #input}, with {@link #WRONG_SECRET} as its password. Empty if it takes none. */
     protected Optional<String> inputWithWrongSecret() {
+        return Optional.empty();
+    }
+
+    /**
+     * For a server that is too slow for a flood that would show in the heap: how many samples the input has taken from it.
+     * A smaller flood is then counted.
+     */
+    protected Optional<ToLongFunction<Pipeline>> samplesTaken() {
         return Optional.empty();
     }
 
@@ -139,6 +148,10 @@ public abstract class InputContract extends ConnectorContract {
     @Test
     final void aSlowSinkLeavesTheBacklogOutsideTheHeap() throws Exception {
         sink.holds = n -> true;
+        if (samplesTaken().isPresent()) {
+            assertMostOfASmallFloodStaysInTheServer(samplesTaken().get());
+            return;
+        }
         long bytesBefore = liveHeapBytes();
         Pipeline pipeline = startFed(Sample.range(0, FLOOD, LARGE_BYTES), "pipeline: {" + SMALL_BUDGET + "}");
         await("the output is slow", sink::isHolding);
@@ -212,6 +225,18 @@ public abstract class InputContract extends ConnectorContract {
             }
             return new HashSet<>(sink.written).containsAll(Sample.numbers(from, to));
         });
+    }
+
+    private void assertMostOfASmallFloodStaysInTheServer(ToLongFunction<Pipeline> taken) throws Exception {
+        Pipeline pipeline = startFed(Sample.range(0, 200, 4 << 10), "pipeline: {max_bytes: 128KiB}");
+        await("the pipeline is full", () -> sink.isHolding() && taken.applyAsLong(pipeline) >= 16);
+        awaitSteady(() -> taken.applyAsLong(pipeline));
+
+        int count = (int) taken.applyAsLong(pipeline);
+        assertThat(count).isLessThan(100);
+
+        sink.acceptAll();
+        await("it reads on", () -> sink.written.size() > count);
     }
 
     private Pipeline startFed(List<Sample> samples, String moreYaml, String batching) throws Exception {

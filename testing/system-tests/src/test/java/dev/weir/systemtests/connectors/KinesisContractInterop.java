@@ -6,16 +6,15 @@ import dev.weir.harness.KinesisServers;
 import dev.weir.harness.RestartableServer;
 import dev.weir.harness.S3Server;
 import dev.weir.harness.SavingKinesis;
+import dev.weir.pipeline.Pipeline;
 import dev.weir.systemtests.Aws;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.kinesis.KinesisClient;
@@ -28,35 +27,21 @@ class KinesisContractInterop {
     private static final String ACCESS =
             "region: us-east-1, credentials: {id: %s, secret: %s}".formatted(S3Server.ACCESS_KEY, S3Server.SECRET_KEY);
 
-    private static KinesisServers forgetful;
     private static SavingKinesis saving;
-
-    private KinesisServers servers;
-    private KinesisClient kinesis;
+    private static KinesisServers servers;
+    private static KinesisClient kinesis;
 
     @BeforeAll
-    static void startServers(@TempDir Path first, @TempDir Path second) throws Exception {
-        forgetful = KinesisServers.start(first);
-        saving = SavingKinesis.start(second);
+    static void startServers(@TempDir Path directory) throws Exception {
+        saving = SavingKinesis.start(directory);
+        servers = saving.servers();
+        kinesis = Aws.client(KinesisClient.builder(), servers.kinesisEndpoint());
     }
 
     @AfterAll
     static void stopServers() {
-        forgetful.close();
-        saving.close();
-    }
-
-    /** A server that saves its streams would spend all its time on the flood of the slow sink. */
-    @BeforeEach
-    void chooseServer(TestInfo test) {
-        boolean floods = test.getDisplayName().contains("aSlowSink");
-        servers = floods ? forgetful : saving.servers();
-        kinesis = Aws.client(KinesisClient.builder(), servers.kinesisEndpoint());
-    }
-
-    @AfterEach
-    void closeClient() {
         kinesis.close();
+        saving.close();
     }
 
     private void createStream(String name) {
@@ -92,6 +77,11 @@ class KinesisContractInterop {
         @Override
         protected void create() {
             createStream(name);
+        }
+
+        @Override
+        protected Optional<ToLongFunction<Pipeline>> samplesTaken() {
+            return Optional.of(pipeline -> (long) pipeline.count("kinesis_records_read"));
         }
 
         /** No listing of the shards is due within a test, so only a failed read can tell that the server is gone. */

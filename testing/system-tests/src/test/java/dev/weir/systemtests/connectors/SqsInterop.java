@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -107,13 +108,18 @@ class SqsInterop {
             return component(name + ".fifo", "message_timeout: 15s");
         }
 
+        @Override
+        protected Optional<ToLongFunction<Pipeline>> samplesTaken() {
+            return Optional.of(
+                    pipeline -> Long.parseLong(countsOf(name + ".fifo").get(1)));
+        }
+
         /** The queue itself holds back a group, so each sample of a flood has its own. */
         @Override
         protected void feed(List<Sample> samples) {
-            int step = samples.get(0).padBytes() > 0 ? 3 : 10;
-            for (int from = 0; from < samples.size(); from += step) {
+            for (int from = 0; from < samples.size(); from += 10) {
                 List<SendMessageBatchRequestEntry> entries =
-                        samples.subList(from, Math.min(from + step, samples.size())).stream()
+                        samples.subList(from, Math.min(from + 10, samples.size())).stream()
                                 .map(sample -> SendMessageBatchRequestEntry.builder()
                                         .id("" + sample.n())
                                         .messageBody(sample.json())
