@@ -161,7 +161,6 @@ public final class Type<T> {
     }
 
     /** A block of any fields, as one of Bloblang's objects. A number or a boolean in quotes is a string. */
-    @Internal
     public static Type<Map<String, @Nullable Object>> object() {
         return new Type<>(new NodeShape().convert(node -> {
             Map<String, @Nullable Object> fields = new LinkedHashMap<>();

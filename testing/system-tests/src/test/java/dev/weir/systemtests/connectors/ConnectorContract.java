@@ -35,6 +35,11 @@ public abstract class ConnectorContract extends ConnectorFixture {
         return Optional.empty();
     }
 
+    /** False for a server that itself mixes up what it had stored. */
+    protected boolean serverKeepsOrderThroughRestart() {
+        return true;
+    }
+
     /** A case exists only for the components that have what it needs. */
     static <T> Stream<DynamicTest> given(Optional<T> needed, ThrowingConsumer<T> test) {
         return DynamicTest.stream(needed.stream(), unused -> "holds", test);

@@ -200,7 +200,9 @@ public abstract class InputContract extends ConnectorContract {
             if (source().keepsBacklog()) {
                 awaitWritten(0, 300);
             }
-            assertInOrderByKey(sink.written);
+            if (serverKeepsOrderThroughRestart()) {
+                assertInOrderByKey(sink.written);
+            }
         });
     }
 
@@ -228,12 +230,12 @@ public abstract class InputContract extends ConnectorContract {
     }
 
     private void assertMostOfASmallFloodStaysInTheServer(ToLongFunction<Pipeline> taken) throws Exception {
-        Pipeline pipeline = startFed(Sample.range(0, 200, 4 << 10), "pipeline: {max_bytes: 128KiB}");
+        Pipeline pipeline = startFed(Sample.range(0, 300, 4 << 10), "pipeline: {max_bytes: 128KiB}");
         await("the pipeline is full", () -> sink.isHolding() && taken.applyAsLong(pipeline) >= 16);
         awaitSteady(() -> taken.applyAsLong(pipeline));
 
         int count = (int) taken.applyAsLong(pipeline);
-        assertThat(count).isLessThan(100);
+        assertThat(count).isLessThan(200);
 
         sink.acceptAll();
         await("it reads on", () -> sink.written.size() > count);

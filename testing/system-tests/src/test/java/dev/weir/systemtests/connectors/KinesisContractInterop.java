@@ -81,7 +81,7 @@ class KinesisContractInterop {
 
         @Override
         protected Optional<ToLongFunction<Pipeline>> samplesTaken() {
-            return Optional.of(pipeline -> (long) pipeline.count("kinesis_records_read"));
+            return Optional.of(pipeline -> pipeline.count("kinesis_records_read"));
         }
 
         /** No listing of the shards is due within a test, so only a failed read can tell that the server is gone. */

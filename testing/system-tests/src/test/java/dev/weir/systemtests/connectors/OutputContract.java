@@ -142,7 +142,9 @@ public abstract class OutputContract extends ConnectorContract {
             }
             send(Sample.range(100, 150));
             awaitArrived(destination().keeps() ? 0 : 100, 150);
-            assertInOrder();
+            if (serverKeepsOrderThroughRestart()) {
+                assertInOrder();
+            }
             await("it is ready again", pipeline::isReady);
         });
     }

@@ -9,6 +9,7 @@ import dev.weir.harness.Program;
 import dev.weir.harness.RestartableServer;
 import dev.weir.harness.RunningProgram;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,8 +31,8 @@ record RecordingWebServer(RunningProgram program, int port) implements Restartab
     }
 
     public static void main(String[] arguments) throws IOException {
-        HttpServer server =
-                HttpServer.create(new InetSocketAddress(Ports.LOOPBACK, Integer.parseInt(arguments[0])), 128);
+        HttpServer server = HttpServer.create(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[0])), 128);
         server.createContext("/", exchange -> {
             int n = Sample.numberIn(exchange.getRequestBody().readAllBytes());
             boolean refused = exchange.getRequestHeaders().containsKey("Authorization")

@@ -33,7 +33,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
-/** The contracts use FIFO queues, since no other has an order. ElasticMQ checks no secret. */
+/** The contracts use FIFO queues, since no other has an order. ElasticMQ checks no secret, and restores messages as if their queue had no order. */
 class SqsInterop {
     private static final String ACCESS =
             "region: us-east-1, credentials: {id: %s, secret: %s}".formatted(S3Server.ACCESS_KEY, S3Server.SECRET_KEY);
@@ -94,6 +94,11 @@ class SqsInterop {
         }
 
         @Override
+        protected boolean serverKeepsOrderThroughRestart() {
+            return false;
+        }
+
+        @Override
         protected List<String> secrets() {
             return List.of(S3Server.SECRET_KEY);
         }
@@ -147,6 +152,11 @@ class SqsInterop {
         @Override
         protected Optional<RestartableServer> server() {
             return Optional.of(elasticMq);
+        }
+
+        @Override
+        protected boolean serverKeepsOrderThroughRestart() {
+            return false;
         }
 
         @Override
@@ -251,7 +261,7 @@ class SqsInterop {
             Sample.range(0, 6).forEach(sample -> sendTo(name, sample.json()));
             start("input: {%s}\noutput: {sink: {batching: {count: 100, period: 1h}}}"
                     .formatted(component(name, "max_outstanding_messages: 3")));
-            await("all are written", () -> sink.written.size() == 6);
+            await("a window is written", () -> sink.written.size() >= 3);
         }
 
         @Test

@@ -141,7 +141,7 @@ final class SqsOutput implements Output {
             throw new IllegalArgumentException(
                     "SQS takes no empty message, and only UTF-8 without control characters; map it with content().encode(\"base64\")");
         }
-        TreeMap<String, MessageAttributeValue> attributes = attributesOf(message);
+        Map<String, MessageAttributeValue> attributes = attributesOf(message);
         long bytes = message.bytes().length;
         for (Map.Entry<String, MessageAttributeValue> attribute : attributes.entrySet()) {
             MessageAttributeValue value = attribute.getValue();
@@ -167,7 +167,7 @@ final class SqsOutput implements Output {
     }
 
     /** SQS has no empty values, and no names but these. */
-    private TreeMap<String, MessageAttributeValue> attributesOf(Message message) {
+    private Map<String, MessageAttributeValue> attributesOf(Message message) {
         TreeMap<String, MessageAttributeValue> attributes = new TreeMap<>();
         config.get(SqsFields.METADATA).forEach(message, (name, value) -> {
             String text = Json.toText(value);

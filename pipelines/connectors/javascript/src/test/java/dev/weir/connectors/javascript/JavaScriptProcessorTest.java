@@ -145,7 +145,7 @@ class JavaScriptProcessorTest {
 
     @Test
     void fetchGivesTheResponseUnlessThatHasNoEnd() throws IOException, InterruptedException {
-        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             String sent = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
             exchange.sendResponseHeaders(201, 0);
