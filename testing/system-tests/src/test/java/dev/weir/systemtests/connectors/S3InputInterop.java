@@ -1,6 +1,7 @@
 package dev.weir.systemtests.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.harness.S3Server;
 import dev.weir.pipeline.ComponentTester;
@@ -155,6 +156,12 @@ class S3InputInterop extends InputContract {
         sink.acceptAll();
         assertThat(pipeline.awaitEnd()).isPresent();
         assertThat(keys()).containsExactly("failed", "replaced");
+    }
+
+    @Test
+    void withoutABucketOrAQueueItDoesNotStart() {
+        assertThatThrownBy(() -> start("input: {%s}".formatted(input().replace("bucket: " + BUCKET, "bucket: ''"))))
+                .hasStackTraceContaining("needs either bucket or sqs.url");
     }
 
     @Test

@@ -129,9 +129,7 @@ final class S3Fields {
     }
 
     private static Config checkedSource(Config config) {
-        if (!isNotified(config) && !config.isSet(SOURCE_BUCKET)) {
-            throw new IllegalArgumentException("aws_s3 needs either bucket or sqs.url");
-        } else if (isNotified(config) && config.isSet(PREFIX)) {
+        if (isNotified(config) && config.isSet(PREFIX)) {
             throw new IllegalArgumentException(
                     "prefix does not go with sqs.url; filter the bucket's notifications instead");
         }

@@ -23,7 +23,9 @@ final class S3Input implements Input {
 
     S3Input(Config config, Context context) {
         this.config = config;
-        this.bucket = config.get(S3Fields.SOURCE_BUCKET).orElseThrow();
+        // Not left to lint, which often runs without the variable that names the bucket.
+        this.bucket = config.get(S3Fields.SOURCE_BUCKET)
+                .orElseThrow(() -> new IllegalArgumentException("aws_s3 needs either bucket or sqs.url"));
         this.objects = new S3Objects(config, context);
     }
 
