@@ -1,5 +1,6 @@
 package dev.weir.systemtests.stored;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +22,11 @@ record Archives(Path folder) {
         return new Archives(Checkout.root()
                 .resolve("testing/system-tests/src/test/stored-data")
                 .resolve(name));
+    }
+
+    /** Whether it is from before the release of 0.2.0. The one of that name was made when storage format 2 was new. */
+    static boolean isEarly(String archive) {
+        return Set.of("0.1.0.tar.gz", "0.2.0.tar.gz").contains(archive);
     }
 
     List<Path> all() throws IOException {

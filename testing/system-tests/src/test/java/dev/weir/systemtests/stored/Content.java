@@ -1,5 +1,6 @@
 package dev.weir.systemtests.stored;
 
+import java.util.stream.Stream;
 import java.util.List;
 
 /**
@@ -12,8 +13,9 @@ interface Content {
 
     String JOURNALED = "new";
 
-    /** In the order of writing and of checking. */
-    List<Content> OF_A_NODE = List.of(
+    /** What the archive holds, in the order of writing and of checking. */
+    static List<Content> ofANode(String archive) {
+        List<Content> always = List.of(
             new PlainTopics(),
             new CompactedTopic(),
             new TieredTopic(),
@@ -23,8 +25,16 @@ interface Content {
             new Access(),
             new AppendTimes(),
             new BrokerSettings());
+        return with(always, archive, new Schemas(), new ShareGroup(), new StreamsGroup(), new WindowCheckpoint(), new LargeBatches());
+    }
 
-    List<Content> OF_A_CLUSTER = List.of(new ReplicatedTopic(), new DecidedTransaction());
+    static List<Content> ofACluster(String archive) {
+        return with(List.of(new ReplicatedTopic(), new DecidedTransaction()), archive, new MovedPartition());
+    }
+
+    private static List<Content> with(List<Content> always, String archive, Content... sinceVersion02) {
+        return Archives.isEarly(archive) ? always : Stream.concat(always.stream(), Stream.of(sinceVersion02)).toList();
+    }
 
     /** Every topic, group, id and user that it makes begins with the name. */
     void write(Node node, String name) throws Exception;

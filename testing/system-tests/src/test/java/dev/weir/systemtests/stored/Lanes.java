@@ -1,5 +1,6 @@
 package dev.weir.systemtests.stored;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.systemtests.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,18 +45,18 @@ record Lanes(List<Path> directories) {
         // The first to appear may have been begun before the last write.
         for (int round = 0; round < 2; round++) {
             Set<Path> before = newestCheckpoints();
-            Node.soon().until(() -> {
-                writeToEveryLane(node);
-                return Collections.disjoint(before, newestCheckpoints());
-            });
+            Node.soon().untilAsserted(() -> {
+writeToEveryLane(node);
+assertThat(newestCheckpoints()).doesNotContainAnyElementsOf(before);
+});
         }
     }
 
     private static void writeToEveryLane(Node node) throws Exception {
-        List<TopicPartition> partitions = node.clients.createTopic("padding", PADDING_GROUPS.size(), Map.of());
+        List<TopicPartition> partitions = node.clients.createTopic("padding", 3 * PADDING_GROUPS.size(), Map.of());
         for (TopicPartition partition : partitions) {
             Topics.write(node.clients, partition, "none", List.of(PADDING));
-            node.commit(PADDING_GROUPS.get(partition.partition()), partition, new OffsetAndMetadata(1, PADDING));
+            node.commit(PADDING_GROUPS.get(partition.partition() % PADDING_GROUPS.size()), partition, new OffsetAndMetadata(1, PADDING));
         }
         node.admin.deleteTopics(List.of("padding")).all().get();
     }

@@ -32,7 +32,7 @@ class StoredClusterTest {
             }
             checkThatTwoRememberTheThird(cluster);
             cluster.startAll();
-            for (Content content : Content.OF_A_CLUSTER) {
+            for (Content content : Content.ofACluster(archive.getFileName().toString())) {
                 content.check(cluster.first, Content.CHECKPOINTED);
                 content.check(cluster.first, Content.JOURNALED);
             }

@@ -1,5 +1,6 @@
 package dev.weir.systemtests.stored;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,7 +28,7 @@ class StoredClusterWriter {
             cluster.startAll();
             checkpoints = lanes.newestCheckpoints();
             groupLanes = replicasHolding(DecidedTransaction.group(Content.JOURNALED), cluster);
-            for (Content content : Content.OF_A_CLUSTER) {
+            for (Content content : Content.ofACluster("next")) {
                 content.write(cluster.first, Content.JOURNALED);
             }
         }
@@ -46,10 +47,12 @@ class StoredClusterWriter {
     private static Lanes writeIntoCheckpoints(Path directory) throws Exception {
         try (var cluster = new Cluster(directory, Lanes.FREQUENT_CHECKPOINTS)) {
             cluster.startAll();
-            for (Content content : Content.OF_A_CLUSTER) {
+            // The first topic founds the data lanes. One that a move adds takes no new topics, so nothing can pad it.
+            cluster.first.clients.createTopic("first", 3, Map.of());
+            Lanes lanes = Lanes.of(cluster.directories());
+            for (Content content : Content.ofACluster("next")) {
                 content.write(cluster.first, Content.CHECKPOINTED);
             }
-            Lanes lanes = Lanes.of(cluster.directories());
             lanes.checkpointAllSoFar(cluster.first);
             return lanes;
         }

@@ -1,5 +1,8 @@
 package dev.weir.systemtests.stored;
 
+import java.nio.file.Files;
+import org.apache.kafka.common.TopicPartition;
+import dev.weir.systemtests.Topics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.audit.StorageAudit;
@@ -24,6 +27,29 @@ class StoredDataTest {
         check(archive, directory);
     }
 
+    static List<Path> archivesWithDescribedTopics() throws IOException {
+        return archives().stream().filter(archive -> !Archives.isEarly(archive.getFileName().toString())).toList();
+    }
+
+    @ParameterizedTest
+    @MethodSource("archivesWithDescribedTopics")
+    void itsObjectStoreAloneGivesANewNodeTheTieredRecords(Path archive, @TempDir Path directory) throws Exception {
+        Archives.unpack(archive, directory);
+        Files.move(directory.resolve("data"), directory.resolve("lost"));
+
+        WeirProcess.fromClassPath()
+                .with("storage", "adopt", "--data-dir", directory.resolve("data").toString())
+                .with("--set", "cloud_storage_url=file://" + directory.resolve("objects"))
+                .run()
+                .orThrow();
+
+        try (var node = Node.alone(directory)) {
+            // The last segment was still open, and so never uploaded.
+            assertThat(Topics.read(node.clients, new TopicPartition(Content.CHECKPOINTED + "-history", 0)))
+                    .isEqualTo(Topics.numbers(0, 300));
+        }
+    }
+
     static void check(Path archive, Path directory) throws Exception {
         Archives.unpack(archive, directory);
         assertThat(StorageAudit.of(directory.resolve("data"), bytes -> {}).problems())
@@ -44,7 +70,7 @@ class StoredDataTest {
                     .orThrow();
         }
         try (var node = Node.alone(directory)) {
-            for (Content content : Content.OF_A_NODE) {
+            for (Content content : Content.ofANode(archive.getFileName().toString())) {
                 content.check(node, Content.CHECKPOINTED);
                 content.check(node, Content.JOURNALED);
             }

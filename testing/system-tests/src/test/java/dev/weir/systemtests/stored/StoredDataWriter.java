@@ -1,5 +1,7 @@
 package dev.weir.systemtests.stored;
 
+import dev.weir.harness.FileDamage;
+import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,6 +18,7 @@ class StoredDataWriter {
         Path archive = Archives.OF_A_NODE.next();
         writeIntoCheckpoints(directory);
         writeIntoTheJournal(directory);
+        assertThat(FileDamage.filesIn(directory, ".shared")).isNotEmpty();
         Path packed = Archives.pack(directory, scratch);
         StoredDataTest.check(packed, elsewhere);
         Files.copy(packed, archive);
@@ -24,7 +27,7 @@ class StoredDataWriter {
     private static void writeIntoCheckpoints(Path directory) throws Exception {
         String superuser = "bootstrap_user=" + Node.SUPERUSER + ":" + Node.PASSWORD;
         try (var node = Node.alone(directory, superuser, Lanes.FREQUENT_CHECKPOINTS, QUICK_COMPACTION)) {
-            for (Content content : Content.OF_A_NODE) {
+            for (Content content : Content.ofANode("next")) {
                 content.write(node, Content.CHECKPOINTED);
             }
             Lanes.of(List.of(directory)).checkpointAllSoFar(node);
@@ -37,7 +40,7 @@ class StoredDataWriter {
         try (var node = Node.alone(directory, Lanes.RARE_CHECKPOINTS, QUICK_COMPACTION)) {
             node.admin.listTopics().names().get();
             Lanes.block(checkpoints);
-            for (Content content : Content.OF_A_NODE) {
+            for (Content content : Content.ofANode("next")) {
                 content.write(node, Content.JOURNALED);
             }
         }
