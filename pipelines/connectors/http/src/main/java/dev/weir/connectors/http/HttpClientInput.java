@@ -1,5 +1,6 @@
 package dev.weir.connectors.http;
 
+import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.connectors.file.Scanner;
@@ -98,10 +99,10 @@ final class HttpClientInput implements Input {
             answer = sender.answerTo(last, unused);
         }
         intake.connected();
-        Map<String, Object> metadata = sender.metadataOf(answer);
+        Map<String, Object> metadata = Collections.unmodifiableMap(sender.metadataOf(answer));
         try (InputStream body = requireNonNull(answer.stream())) {
             cutter.forName("")
-                    .scan(body, message -> submit(List.of(RequestSender.withMore(message, metadata)), intake));
+                    .scan(body, message -> submit(List.of(Scanner.described(message, metadata)), intake));
         }
         return false;
     }
