@@ -1,6 +1,5 @@
 package dev.weir.systemtests.stored;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A folder with one archive for each version that changed a format. */

@@ -1,7 +1,7 @@
 package dev.weir.systemtests.stored;
 
-import java.util.stream.Stream;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One kind of thing that a node stores. An archive holds each kind twice, under two names. Old archives never change, so
@@ -16,16 +16,23 @@ interface Content {
     /** What the archive holds, in the order of writing and of checking. */
     static List<Content> ofANode(String archive) {
         List<Content> always = List.of(
-            new PlainTopics(),
-            new CompactedTopic(),
-            new TieredTopic(),
-            new Transactions(),
-            new Groups(),
-            new PipelineCheckpoint(),
-            new Access(),
-            new AppendTimes(),
-            new BrokerSettings());
-        return with(always, archive, new Schemas(), new ShareGroup(), new StreamsGroup(), new WindowCheckpoint(), new LargeBatches());
+                new PlainTopics(),
+                new CompactedTopic(),
+                new TieredTopic(),
+                new Transactions(),
+                new Groups(),
+                new PipelineCheckpoint(),
+                new Access(),
+                new AppendTimes(),
+                new BrokerSettings());
+        return with(
+                always,
+                archive,
+                new Schemas(),
+                new ShareGroup(),
+                new StreamsGroup(),
+                new WindowCheckpoint(),
+                new LargeBatches());
     }
 
     static List<Content> ofACluster(String archive) {
@@ -33,7 +40,9 @@ interface Content {
     }
 
     private static List<Content> with(List<Content> always, String archive, Content... sinceVersion02) {
-        return Archives.isEarly(archive) ? always : Stream.concat(always.stream(), Stream.of(sinceVersion02)).toList();
+        return Archives.isEarly(archive)
+                ? always
+                : Stream.concat(always.stream(), Stream.of(sinceVersion02)).toList();
     }
 
     /** Every topic, group, id and user that it makes begins with the name. */

@@ -1,12 +1,12 @@
 package dev.weir.systemtests.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.systemtests.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -46,9 +46,9 @@ record Lanes(List<Path> directories) {
         for (int round = 0; round < 2; round++) {
             Set<Path> before = newestCheckpoints();
             Node.soon().untilAsserted(() -> {
-writeToEveryLane(node);
-assertThat(newestCheckpoints()).doesNotContainAnyElementsOf(before);
-});
+                writeToEveryLane(node);
+                assertThat(newestCheckpoints()).doesNotContainAnyElementsOf(before);
+            });
         }
     }
 
@@ -56,7 +56,10 @@ assertThat(newestCheckpoints()).doesNotContainAnyElementsOf(before);
         List<TopicPartition> partitions = node.clients.createTopic("padding", 3 * PADDING_GROUPS.size(), Map.of());
         for (TopicPartition partition : partitions) {
             Topics.write(node.clients, partition, "none", List.of(PADDING));
-            node.commit(PADDING_GROUPS.get(partition.partition() % PADDING_GROUPS.size()), partition, new OffsetAndMetadata(1, PADDING));
+            node.commit(
+                    PADDING_GROUPS.get(partition.partition() % PADDING_GROUPS.size()),
+                    partition,
+                    new OffsetAndMetadata(1, PADDING));
         }
         node.admin.deleteTopics(List.of("padding")).all().get();
     }

@@ -1,21 +1,25 @@
 package dev.weir.systemtests.stored;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.harness.WeirProcess;
+import dev.weir.schemas.SchemaFormat;
+import dev.weir.schemas.SchemaText;
 import dev.weir.schemas.client.HttpRegistryTransport;
+import dev.weir.schemas.client.RegistryClient;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.weir.schemas.client.RegistryClient;
-import dev.weir.schemas.SchemaFormat;
-import dev.weir.schemas.SchemaText;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.weir.harness.WeirProcess;
+
 /** Two versions of a subject in the registry. */
 final class Schemas implements Content {
     private static List<SchemaText> versionsOf(String name) {
         String record = "{\"type\":\"record\",\"name\":\"%s\",\"fields\":[{\"name\":\"n\",\"type\":\"%s\"}]}";
-        return Stream.of("int", "long").map(type -> new SchemaText(SchemaFormat.AVRO, record.formatted(name, type))).toList();
+        return Stream.of("int", "long")
+                .map(type -> new SchemaText(SchemaFormat.AVRO, record.formatted(name, type)))
+                .toList();
     }
 
     @Override
@@ -36,13 +40,16 @@ final class Schemas implements Content {
     }
 
     private static RegistryClient registryOf(Node node) {
-        return Node.soon().ignoreExceptions().until(
-                () -> {
-                    var registry = new RegistryClient(new HttpRegistryTransport(WeirProcess.httpUrl(node.process) + "/registry", Optional.empty(), Map.of()));
-                    // The port opens a moment after the node has begun to serve.
-                    var unused = registry.subjects();
-                    return registry;
-                },
-                Objects::nonNull);
+        return Node.soon()
+                .ignoreExceptions()
+                .until(
+                        () -> {
+                            var registry = new RegistryClient(new HttpRegistryTransport(
+                                    WeirProcess.httpUrl(node.process) + "/registry", Optional.empty(), Map.of()));
+                            // The port opens a moment after the node has begun to serve.
+                            var unused = registry.subjects();
+                            return registry;
+                        },
+                        Objects::nonNull);
     }
 }

@@ -1,16 +1,16 @@
 package dev.weir.systemtests.stored;
 
-import java.nio.file.Files;
-import org.apache.kafka.common.TopicPartition;
-import dev.weir.systemtests.Topics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.audit.StorageAudit;
 import dev.weir.harness.FileDamage;
 import dev.weir.harness.WeirProcess;
+import dev.weir.systemtests.Topics;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -28,7 +28,9 @@ class StoredDataTest {
     }
 
     static List<Path> archivesWithDescribedTopics() throws IOException {
-        return archives().stream().filter(archive -> !Archives.isEarly(archive.getFileName().toString())).toList();
+        return archives().stream()
+                .filter(archive -> !Archives.isEarly(archive.getFileName().toString()))
+                .toList();
     }
 
     @ParameterizedTest
@@ -38,7 +40,11 @@ class StoredDataTest {
         Files.move(directory.resolve("data"), directory.resolve("lost"));
 
         WeirProcess.fromClassPath()
-                .with("storage", "adopt", "--data-dir", directory.resolve("data").toString())
+                .with(
+                        "storage",
+                        "adopt",
+                        "--data-dir",
+                        directory.resolve("data").toString())
                 .with("--set", "cloud_storage_url=file://" + directory.resolve("objects"))
                 .run()
                 .orThrow();

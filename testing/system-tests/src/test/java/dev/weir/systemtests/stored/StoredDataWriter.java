@@ -1,7 +1,8 @@
 package dev.weir.systemtests.stored;
 
-import dev.weir.harness.FileDamage;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.harness.FileDamage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,16 +1,18 @@
 package dev.weir.systemtests.stored;
 
-import org.apache.kafka.common.config.ConfigResource;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.systemtests.CountingApplication;
 import java.nio.file.Files;
-import org.apache.kafka.streams.KafkaStreams;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.weir.systemtests.CountingApplication;
 import org.apache.kafka.clients.admin.StreamsGroupDescription;
 import org.apache.kafka.clients.admin.StreamsGroupMemberAssignment;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.streams.KafkaStreams;
+
 /** A Streams group with its topology, its offsets and a member that never left. */
 final class StreamsGroup implements Content {
     private static final int NUMBERS = 40;
@@ -32,13 +34,16 @@ final class StreamsGroup implements Content {
     @Override
     public void check(Node node, String name) throws Exception {
         String id = name + "-counter";
-        StreamsGroupDescription group = node.admin.describeStreamsGroups(List.of(id)).all().get().get(id);
+        StreamsGroupDescription group =
+                node.admin.describeStreamsGroups(List.of(id)).all().get().get(id);
         assertThat(group.subtopologies())
                 .flatMap(subtopology -> subtopology.stateChangelogTopics().keySet())
                 .containsExactly(id + "-counts-changelog");
-        assertThat(group.members()).singleElement().satisfies(member -> assertThat(member.assignment().activeTasks())
-                .flatMap(StreamsGroupMemberAssignment.TaskIds::partitions)
-                .hasSize(8));
+        assertThat(group.members())
+                .singleElement()
+                .satisfies(member -> assertThat(member.assignment().activeTasks())
+                        .flatMap(StreamsGroupMemberAssignment.TaskIds::partitions)
+                        .hasSize(8));
         assertThat(committed(node, id)).isEqualTo(NUMBERS);
     }
 

@@ -1,18 +1,20 @@
 package dev.weir.systemtests.stored;
 
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineConfig;
+import dev.weir.pipeline.api.Message;
+import dev.weir.systemtests.ProbeSink;
+import dev.weir.systemtests.Topics;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import dev.weir.pipeline.api.Message;
-import dev.weir.pipeline.Pipeline;
-import dev.weir.pipeline.PipelineConfig;
-import dev.weir.systemtests.ProbeSink;
-import org.apache.kafka.common.TopicPartition;
-import dev.weir.systemtests.Topics;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+
 /** The commit of a pipeline that has written the first of a record's two sliding windows. */
 final class WindowCheckpoint implements Content {
     private static final String CONFIG = """
@@ -24,7 +26,8 @@ final class WindowCheckpoint implements Content {
     @Override
     public void write(Node node, String name) throws Exception {
         node.clients.createTopic(name + "-readings", 1, Map.of());
-        String reading = "{\"time\":%d,\"n\":1}".formatted(Instant.now().minus(Duration.ofDays(1)).getEpochSecond());
+        String reading = "{\"time\":%d,\"n\":1}"
+                .formatted(Instant.now().minus(Duration.ofDays(1)).getEpochSecond());
         assertThat(firstWindowAfterAdding(reading, node, name)).containsExactly(reading);
     }
 
@@ -50,7 +53,10 @@ final class WindowCheckpoint implements Content {
             sink.awaitCount(1);
         }
         return sink.written.stream()
-                .collect(Collectors.groupingBy(message -> String.valueOf(message.metadata().get("window_end_timestamp")), TreeMap::new, Collectors.mapping(Message::text, Collectors.toList())))
+                .collect(Collectors.groupingBy(
+                        message -> String.valueOf(message.metadata().get("window_end_timestamp")),
+                        TreeMap::new,
+                        Collectors.mapping(Message::text, Collectors.toList())))
                 .firstEntry()
                 .getValue();
     }

@@ -1,6 +1,5 @@
 package dev.weir.connectors.http;
 
-import java.util.Collections;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.connectors.file.Scanner;
@@ -17,6 +16,7 @@ import dev.weir.pipeline.api.Type;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -101,8 +101,7 @@ final class HttpClientInput implements Input {
         intake.connected();
         Map<String, Object> metadata = Collections.unmodifiableMap(sender.metadataOf(answer));
         try (InputStream body = requireNonNull(answer.stream())) {
-            cutter.forName("")
-                    .scan(body, message -> submit(List.of(Scanner.described(message, metadata)), intake));
+            cutter.forName("").scan(body, message -> submit(List.of(Scanner.described(message, metadata)), intake));
         }
         return false;
     }
