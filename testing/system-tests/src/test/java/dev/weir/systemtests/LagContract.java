@@ -248,6 +248,37 @@ abstract class LagContract extends SharedBroker {
         assertThat(fromOutside().status()).isEqualTo(LagStatus.LOSING_DATA);
     }
 
+    /** Lag is reported while the marker is still there. */
+    void commitBeforeAMarkerAndDeleteIt() throws Exception {
+        create(1, Map.of());
+        try (var producer = broker.clients().producer(Map.of("transactional.id", name))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            send(producer, Stream.generate(() -> record(now, "read")).limit(3));
+            producer.commitTransaction();
+        }
+        commit(3);
+        eventually(() -> assertExactly(Map.of(OFFSET_LAG, 1)));
+        assertExactly(Map.of(LAG, 0));
+        admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(4)))
+                .all()
+                .get();
+    }
+
+    @Test
+    void aDeletedMarkerIsNoLossButTheRecordAfterItIs() throws Exception {
+        commitBeforeAMarkerAndDeleteIt();
+        assertThat(fromOutside().get(DELETED_UNREAD)).isEqualTo(FigureValue.ZERO);
+        assertThat(fromOutside().status()).isEqualTo(LagStatus.OK);
+
+        write(1);
+        admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(5)))
+                .all()
+                .get();
+        assertThat(fromOutside().get(DELETED_UNREAD).value()).isEqualTo(1);
+        assertThat(fromOutside().status()).isEqualTo(LagStatus.LOSING_DATA);
+    }
+
     @Test
     void markersAndAbortedAndOpenTransactionsAreNotLag() throws Exception {
         create(1, Map.of());

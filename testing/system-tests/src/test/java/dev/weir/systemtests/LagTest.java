@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.WeirProcess;
 import dev.weir.lag.LagFigure;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.LagSummary;
 import java.nio.file.Path;
 import java.util.Map;
@@ -27,5 +28,13 @@ class LagTest extends LagContract {
         assertThat(summary.estimated()).isEmpty();
         assertThat(summary.get(LagFigure.WAIT_SECONDS).value())
                 .isBetween(0.0, (System.currentTimeMillis() - now) / 1000.0);
+    }
+
+    @Test
+    void theNodeTooKnowsThatADeletedMarkerIsNoLoss() throws Exception {
+        commitBeforeAMarkerAndDeleteIt();
+
+        assertExactly(Map.of(LagFigure.OFFSET_LAG, 1, LagFigure.DELETED_UNREAD, 0));
+        assertThat(fromTheCommand().get(0).summary().status()).isEqualTo(LagStatus.OK);
     }
 }

@@ -48,10 +48,11 @@ final class WatchedPartition {
         long from = known.within(commit);
         long lastRead = timestampOf(known.lastBefore(from));
         FigureValue records = known.countFrom(from);
-        if (records.value() == 0) {
-            return CommitBacklog.empty(lastRead);
-        }
         long first = known.firstFrom(from);
+        long emptyUntil = commit < from ? 0 : first == KnownRecords.NONE ? known.stableOffset() : Math.max(0, first);
+        if (records.value() == 0) {
+            return CommitBacklog.empty(lastRead, emptyUntil);
+        }
         long last = known.lastBefore(known.stableOffset());
         KnownRecords.Stamp stamp = known.stampOf(first);
         FigureValue wait = stamp != null && stamp.byBroker()
@@ -73,7 +74,8 @@ final class WatchedPartition {
         CommitBacklog.Expiry expiry = new CommitBacklog.Expiry(
                 maxAgeMillis < 0 || age == null ? null : FigureValue.estimate(maxAgeMillis / 1000.0 - age.value()),
                 capacity == null ? null : capacity - (double) (log.endOffset() - from));
-        return new CommitBacklog(records, lastRead, timestampOf(first), timestampOf(last), wait, timeLag, expiry);
+        return new CommitBacklog(
+                records, lastRead, timestampOf(first), timestampOf(last), wait, timeLag, expiry, emptyUntil);
     }
 
     private long timestampOf(long offset) {

@@ -23,6 +23,7 @@ final class LagAssessment {
     private final long windowNanos;
     private final @Nullable OffsetTrend trend;
     private final @Nullable OffsetTrend production;
+    private final @Nullable OffsetTrend latestProduction;
 
     LagAssessment(GroupCommit commit, LogPosition log, LagObservation observation, PositionHistory history) {
         this.commit = commit;
@@ -34,10 +35,13 @@ final class LagAssessment {
         trend = reader.trend(windowNanos);
         // Both rates of a row cover the same time, even while the group is younger than the window.
         production = trend != null ? trend : history.productionOf(commit.partition());
+        // A flood since a seldom committer's last commit uses up its headroom all the same.
+        latestProduction = reader.commitIntervalSeconds() > 0 ? history.productionOf(commit.partition()) : production;
     }
 
     LagSummary summary() {
-        long deleted = commit.deletedUnread(log);
+        reader.noteBacklog(commit, backlog);
+        long deleted = reader.deletedUnread(commit, log);
         Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
         boolean behind = backlog.records().value() > 0;
         figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - commit.offset())));
@@ -110,8 +114,9 @@ final class LagAssessment {
     /** For a group with no commit: all that it could read. Where it will really start is up to its consumers. */
     static LagSummary withoutCommit(
             GroupCommit commit, LogPosition log, LagObservation observation, @Nullable FigureValue productionRate) {
-        CommitBacklog backlog =
-                commit.needsBacklogIn(log) ? observation.backlogOf(commit) : CommitBacklog.empty(CommitBacklog.UNKNOWN);
+        CommitBacklog backlog = commit.needsBacklogIn(log)
+                ? observation.backlogOf(commit)
+                : CommitBacklog.empty(CommitBacklog.UNKNOWN, 0);
         boolean behind = backlog.records().value() > 0;
         Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
         figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - log.startOffset())));
@@ -144,10 +149,10 @@ final class LagAssessment {
     private @Nullable FigureValue headroom() {
         FigureValue byAge = backlog.expiry().seconds();
         Double recordsToGo = backlog.expiry().recordsToGo();
-        if (recordsToGo == null || production == null || production.written() == 0) {
+        if (recordsToGo == null || latestProduction == null || latestProduction.written() == 0) {
             return byAge;
         }
-        FigureValue bySize = FigureValue.estimate(recordsToGo / production.productionRate());
+        FigureValue bySize = FigureValue.estimate(recordsToGo / latestProduction.productionRate());
         return byAge != null && byAge.value() <= bySize.value() ? byAge : bySize;
     }
 
@@ -159,6 +164,7 @@ final class LagAssessment {
                 trend,
                 Math.max(reader.stillSeconds(), commitAge == null ? 0 : commitAge.value()),
                 commit.hasMembers() && commitAge != null && commitAge.value() < StatusInputs.COMMIT_GRACE_SECONDS,
+                reader.commitIntervalSeconds(),
                 windowNanos / 1e9);
     }
 

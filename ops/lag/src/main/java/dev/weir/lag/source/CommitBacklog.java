@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param waitSeconds an estimate, if it owes anything to a producer's clock
  * @param timeLagGuess stands in where a timestamp is unknown
+ * @param emptyUntilOffset no offset from the commit up to this one is a record or can become one. It is 0 if some of those
+ *     are deleted already
  */
 public record CommitBacklog(
         FigureValue records,
@@ -17,11 +19,13 @@ public record CommitBacklog(
         long newestTimestamp,
         @Nullable FigureValue waitSeconds,
         @Nullable FigureValue timeLagGuess,
-        Expiry expiry) {
+        Expiry expiry,
+        long emptyUntilOffset) {
     public static final long UNKNOWN = -1;
 
-    public static CommitBacklog empty(long lastReadTimestamp) {
-        return new CommitBacklog(FigureValue.ZERO, lastReadTimestamp, UNKNOWN, UNKNOWN, null, null, Expiry.NEVER);
+    public static CommitBacklog empty(long lastReadTimestamp, long emptyUntilOffset) {
+        return new CommitBacklog(
+                FigureValue.ZERO, lastReadTimestamp, UNKNOWN, UNKNOWN, null, null, Expiry.NEVER, emptyUntilOffset);
     }
 
     /**

@@ -134,13 +134,20 @@ final class FakeStream implements LagSource {
     @Override
     public LagObservation observe() {
         long from = Math.max(start, committed);
-        CommitBacklog backlog = CommitBacklog.empty(CommitBacklog.UNKNOWN);
+        CommitBacklog backlog = CommitBacklog.empty(CommitBacklog.UNKNOWN, 0);
         if (from < end) {
             long first = writtenAtMillis.floorEntry(from).getValue();
             long newest = writtenAtMillis.floorEntry(end - 1).getValue();
             FigureValue wait = FigureValue.between(first, nowMillis());
             backlog = new CommitBacklog(
-                    FigureValue.exact((double) (end - from)), CommitBacklog.UNKNOWN, first, newest, wait, null, expiry);
+                    FigureValue.exact((double) (end - from)),
+                    CommitBacklog.UNKNOWN,
+                    first,
+                    newest,
+                    wait,
+                    null,
+                    expiry,
+                    0);
         }
         CommitBacklog found = backlog;
         return new LagObservation(positions(), nowMillis(), commit -> found);

@@ -38,7 +38,7 @@ class LagMonitorTest {
                     if (unreachable) {
                         throw new LagUnavailableException("no answer");
                     }
-                    return new LagObservation(positions(), 0, commit -> CommitBacklog.empty(CommitBacklog.UNKNOWN));
+                    return new LagObservation(positions(), 0, commit -> CommitBacklog.empty(CommitBacklog.UNKNOWN, 0));
                 }
             },
             LagModel.DEFAULT_WINDOW,

@@ -1,6 +1,7 @@
 package dev.weir.lag.monitor;
 
 import static dev.weir.lag.LagFigure.CATCH_UP_SECONDS;
+import static dev.weir.lag.LagFigure.CONSUMPTION_RATE;
 import static dev.weir.lag.LagFigure.LAG;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,8 +13,11 @@ import dev.weir.lag.LagSummary;
 import dev.weir.lag.PartitionProduction;
 import dev.weir.lag.source.GroupCommit;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StatusTest {
@@ -146,5 +150,90 @@ class StatusTest {
         assertThat(total.status()).isEqualTo(LagStatus.NO_COMMIT);
         assertThat(total.get(LAG)).isEqualTo(FigureValue.estimate(400));
         assertThat(total.secondsBehind()).isEqualTo(FigureValue.estimate(90));
+    }
+
+    /** The status after each second, with 100 records written in each, and a commit at the end of each round. */
+    private List<LagStatus> commitSeldom(int rounds, int everySeconds, int readPerSecond) {
+        List<LagStatus> seen = new ArrayList<>();
+        for (int second = 1; second <= rounds * everySeconds; second++) {
+            stream.sleep(Duration.ofSeconds(1));
+            stream.write(100);
+            if (second % everySeconds == 0) {
+                stream.committed = Math.min(stream.end - 7, stream.committed + (long) everySeconds * readPerSecond);
+            }
+            seen.add(stream.summary().status());
+        }
+        return seen;
+    }
+
+    @ParameterizedTest
+    @CsvSource({"30,true", "60,true", "60,false", "61,false", "600,true", "600,false"})
+    void aReaderThatCommitsSeldomAndKeepsUpIsOkOnceItsPaceIsKnown(int everySeconds, boolean hasMembers) {
+        stream.hasMembers = hasMembers;
+        commitSeldom(3, everySeconds, 1000);
+
+        assertThat(commitSeldom(3, everySeconds, 1000)).containsOnly(LagStatus.OK);
+        assertThat(commitSeldom(2, everySeconds + 5, 1000)).containsOnly(LagStatus.OK);
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(100);
+    }
+
+    @Test
+    void aSeldomCommitterIsOkAgainAfterAQuietSpell() {
+        commitSeldom(3, 60, 1000);
+        stream.run(60, 0, 1000, 60_000);
+        stream.run(3600, 0, 0, 1000);
+
+        assertThat(commitSeldom(3, 60, 1000)).containsOnly(LagStatus.OK);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"80,FALLING_BEHIND", "120,CATCHING_UP"})
+    void aSeldomCommitterWithABacklogIsJudgedFromCommitToCommit(int readPerSecond, LagStatus expected) {
+        stream.run(600, 100, 0, 1000);
+        commitSeldom(3, 60, readPerSecond);
+
+        assertThat(commitSeldom(3, 60, readPerSecond)).containsOnly(expected);
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(readPerSecond);
+    }
+
+    @Test
+    void aSeldomCommitterThatStopsIsStalledOnceItsCommitIsOverdue() {
+        commitSeldom(4, 60, 1000);
+        stream.run(75, 100, 0, 1000);
+
+        assertThat(commitSeldom(1, 600, 0)).containsOnly(LagStatus.STALLED);
+        assertThat(stream.figure(CONSUMPTION_RATE)).isZero();
+    }
+
+    @Test
+    void aSeldomCommitterWhoseMembersHaveLeftIsNotWaitedFor() {
+        commitSeldom(4, 600, 1000);
+        stream.hasMembers = false;
+        stream.run(65, 100, 0, 1000);
+
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.STALLED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,300,0", "3,300,1", "3,1000,0"})
+    void outagesAreNotTakenForAPace(int outages, int outageSeconds, int quickCommitsSince) {
+        commitSeldom(10, 5, 1000);
+        commitSeldom(outages, outageSeconds, 1000);
+        commitSeldom(quickCommitsSince, 5, 1000);
+        stream.run(65, 100, 0, 1000);
+
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.STALLED);
+    }
+
+    @Test
+    void aQuietTopicIsNotTakenForAPace() {
+        for (int burst = 0; burst < 5; burst++) {
+            // The offset that it leaves unread stands for a marker.
+            stream.run(300, 0, 0, 1000);
+            commitSeldom(1, 3, 1000);
+        }
+        stream.run(65, 100, 0, 1000);
+
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.STALLED);
     }
 }

@@ -49,8 +49,11 @@ record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long
     CommitBacklog backlogAt(long commit, long nowMillis) {
         Found found = requireNonNull(byCommit.get(commit));
         UnreadRecords unread = found.unread();
+        long emptyUntil = commit < bounds.start()
+                ? 0
+                : unread == null ? bounds.stable() : unread.first().offset();
         if (unread == null) {
-            return CommitBacklog.empty(found.lastReadTimestamp());
+            return CommitBacklog.empty(found.lastReadTimestamp(), emptyUntil);
         }
         BacklogSearch.Validity validity = requireNonNull(found.validity());
         double bytesPerOffset = (double) bounds.bytes() / (bounds.end() - bounds.start());
@@ -65,6 +68,7 @@ record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long
                         validity.untilMillis() == Long.MAX_VALUE
                                 ? null
                                 : FigureValue.between(nowMillis, validity.untilMillis()),
-                        validity.bytesToGo() == Long.MAX_VALUE ? null : validity.bytesToGo() / bytesPerOffset));
+                        validity.bytesToGo() == Long.MAX_VALUE ? null : validity.bytesToGo() / bytesPerOffset),
+                emptyUntil);
     }
 }
