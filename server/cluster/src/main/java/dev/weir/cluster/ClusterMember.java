@@ -27,6 +27,7 @@ import dev.weir.cluster.recovery.OrphanTransactions;
 import dev.weir.cluster.recovery.RecoveryCoordinator;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.LaneMoves;
+import dev.weir.cluster.view.MemoryReport;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.NodeReports;
 import dev.weir.cluster.view.Readiness;
@@ -39,6 +40,7 @@ import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.settings.LiveSettings;
@@ -64,6 +66,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class ClusterMember {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterMember.class);
+    private static final long MEMORY_INTERVAL_NANOS = 1_000_000_000;
 
     private final Parts parts;
     private final DataDirectory directory;
@@ -99,6 +102,8 @@ public final class ClusterMember {
 
     private CompletableFuture<Boolean> caughtUp = CompletableFuture.completedFuture(false);
     private boolean opened;
+    private MemoryReport memory = MemoryReport.UNKNOWN;
+    private long memoryNanos;
 
     /** The store is made from the network, and from what tells whether the disk hangs. */
     public ClusterMember(Parts parts, BiFunction<PeerNetwork, BooleanSupplier, ReplicaStore> stores) {
@@ -242,6 +247,15 @@ public final class ClusterMember {
         return directory.isClustered();
     }
 
+    /** Every change to a report is sent at once, and these figures may change with each write. */
+    private MemoryReport memoryAt(long nowNanos) {
+        if (memory.equals(MemoryReport.UNKNOWN) || nowNanos - memoryNanos >= MEMORY_INTERVAL_NANOS) {
+            memory = MemoryReport.of(parts.budget());
+            memoryNanos = nowNanos;
+        }
+        return memory;
+    }
+
     private void reconcileReplicas() {
         long nowNanos = reconcileLoop.nowNanos();
         List<Replica> working = replicas.working();
@@ -258,7 +272,11 @@ public final class ClusterMember {
                 seen.index(),
                 layout.nodes().stream().collect(Collectors.toMap(NodeRecord::id, NodeRecord::directoryId)),
                 statuses,
-                new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.isHung(), replicas.damage(working))));
+                new StorageReport(
+                        StorageReport.FORMAT_VERSION,
+                        diskWatch.isHung(),
+                        replicas.damage(working),
+                        memoryAt(nowNanos))));
         ClusterView now = reports.view(layout, seen.layoutIndex());
         view = now;
         laneMoves.observe(now);
@@ -435,7 +453,8 @@ public final class ClusterMember {
             PeerTransport transport,
             LongSupplier diskWaitNanos,
             DamageCounts damage,
-            ByteRateLimiter copies) {}
+            ByteRateLimiter copies,
+            StateBudget budget) {}
 
     /** The mirror at one moment, so that a report names the very layout that its node acts on. */
     private record Metadata(ClusterLayout layout, long layoutIndex, long index) {}

@@ -76,7 +76,8 @@ public final class ClusterNode implements LaneProvider {
                         transport,
                         parts.diskWaitNanos(),
                         parts.storage().damage(),
-                        copies),
+                        copies,
+                        parts.storage().budget()),
                 this::replicaStore);
         // The broker goes on with its start in the thread that completes this.
         services = member.ready().thenApply(this::buildServices).thenApplyAsync(built -> built, blocking);

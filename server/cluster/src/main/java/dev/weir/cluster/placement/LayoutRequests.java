@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.MemoryShortage;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
@@ -130,8 +132,26 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
         ClusterLayout next = lost || view.report(node.id()) == null
                 ? refoundingWhatItHeld(requireDown(node), rest.get(0).id(), lost, alsoLost)
                 : layout();
-        return next.with(
+        next = next.with(
                 new NodeRecord(node.id(), node.address(), node.directoryId(), node.rack(), node.shards(), true));
+        if (view.report(node.id()) != null) {
+            requireMemoryForLanesOf(node, LanePlacement.of(next, LaneNeeds.NONE));
+        }
+        return next;
+    }
+
+    /** A node that is down is given up all the same, and its lanes wait for room. */
+    private void requireMemoryForLanesOf(NodeRecord leaving, ClusterLayout placed) {
+        for (LaneRecord lane : layout().lanes()) {
+            if (lane.replicaNodeIds().contains(leaving.id())) {
+                for (int heir : requireNonNull(placed.lane(lane.id())).replicaNodeIds()) {
+                    MemoryShortage.of(heir, lane.id(), placed, view).ifPresent(shortage -> {
+                        throw new IllegalArgumentException("node %d cannot hand over %s, because %s"
+                                .formatted(leaving.id(), lane.id(), shortage.message()));
+                    });
+                }
+            }
+        }
     }
 
     /**

@@ -4,6 +4,7 @@ import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.MemoryShortage;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
@@ -91,7 +92,12 @@ public sealed interface ReconcileStep {
         own.members().voters().forEach(voter -> byNode.put(voter.node(), voter));
         for (int node : lane.replicaNodeIds()) {
             ReplicaStatus copy = view.replica(node, lane.id());
-            if (copy != null && !awaitsRebuild(node, lane, view) && mayJoin(node, copy, own, view)) {
+            if (copy != null
+                    && !awaitsRebuild(node, lane, view)
+                    && mayJoin(node, copy, own, view)
+                    && (byNode.containsKey(node)
+                            || MemoryShortage.of(node, lane.id(), view.layout(), view)
+                                    .isEmpty())) {
                 byNode.put(node, new RaftVoter(node, copy.token()));
             }
         }

@@ -132,7 +132,11 @@ public record ClusterHealth(ClusterView view, Catalog catalog) {
             return "the disk is full on node " + listed(full);
         }
         if (!view.isInPlace(lane)) {
-            return "moving to node " + listed(lane.replicaNodeIds());
+            return lane.replicaNodeIds().stream()
+                    .flatMap(node -> MemoryShortage.of(node, lane.id(), view.layout(), view).stream())
+                    .findFirst()
+                    .map(shortage -> "waiting to move, because " + shortage.message())
+                    .orElse("moving to node " + listed(lane.replicaNodeIds()));
         }
         List<Integer> behind = lane.replicaNodeIds().stream()
                 .filter(node -> {

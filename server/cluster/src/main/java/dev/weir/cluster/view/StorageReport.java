@@ -8,11 +8,12 @@ import dev.weir.log.LaneId;
 import java.util.Map;
 
 /**
- * What a node says of its disk. It ends the node's report, where a node of format version 1 does not look.
+ * What a node says of its disk and its memory. It ends the node's report, where a node of format version 1 does not look.
  *
  * @param formatVersion the newest storage format that the node reads
  */
-public record StorageReport(int formatVersion, boolean diskHangs, Map<LaneId, ReplicaDamage> damage) {
+public record StorageReport(
+        int formatVersion, boolean diskHangs, Map<LaneId, ReplicaDamage> damage, MemoryReport memory) {
     /**
      * Raise it with whatever an earlier node cannot read, or that node counts as upgraded. Version 4 has share groups, Streams
      * groups and the validation of schema ids.
@@ -29,12 +30,17 @@ public record StorageReport(int formatVersion, boolean diskHangs, Map<LaneId, Re
                 (to, lane) -> to.int32(lane.getKey().number())
                         .int8(lane.getValue().kind().code)
                         .string(lane.getValue().finding()));
+        memory.writeTo(out);
     }
 
     static StorageReport readFrom(FieldReader in) {
         return in.isAtEnd()
-                ? new StorageReport(1, false, Map.of())
-                : new StorageReport(in.int32(), in.bool(), FieldPayloads.mapOf(in.list(StorageReport::readDamage)));
+                ? new StorageReport(1, false, Map.of(), MemoryReport.UNKNOWN)
+                : new StorageReport(
+                        in.int32(),
+                        in.bool(),
+                        FieldPayloads.mapOf(in.list(StorageReport::readDamage)),
+                        MemoryReport.readFrom(in));
     }
 
     private static Map.Entry<LaneId, ReplicaDamage> readDamage(FieldReader in) {

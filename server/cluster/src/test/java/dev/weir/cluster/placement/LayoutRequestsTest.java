@@ -14,6 +14,7 @@ import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.MemoryReport;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
@@ -167,10 +168,10 @@ class LayoutRequestsTest {
                 0,
                 Map.of(),
                 List.of(replicas),
-                new StorageReport(StorageReport.FORMAT_VERSION, false, damage));
+                new StorageReport(StorageReport.FORMAT_VERSION, false, damage, MemoryReport.UNKNOWN));
     }
 
-    private static final class OneTopic implements Catalog {
+    static final class OneTopic implements Catalog {
         @Override
         public Topic topic(String name) {
             return null;

@@ -8,6 +8,7 @@ import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.MemoryReport;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
@@ -71,7 +72,8 @@ class RepairStepsTest {
                             new StorageReport(
                                     StorageReport.FORMAT_VERSION,
                                     false,
-                                    damage.containsKey(node) ? Map.of(LANE, damage.get(node)) : Map.of())));
+                                    damage.containsKey(node) ? Map.of(LANE, damage.get(node)) : Map.of(),
+                                    MemoryReport.UNKNOWN)));
         }
         return new ClusterView(ClusterLayout.EMPTY.with(PLACED), 0, reports, reports.keySet());
     }

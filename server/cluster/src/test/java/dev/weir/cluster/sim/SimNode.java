@@ -14,6 +14,7 @@ import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.ByteRateLimiter;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.PeerAddress;
@@ -138,7 +139,8 @@ final class SimNode implements AutoCloseable {
                     cluster.network.transportOf(process),
                     () -> 0,
                     new DamageCounts(),
-                    new ByteRateLimiter(COPY_BYTES_PER_SECOND));
+                    new ByteRateLimiter(COPY_BYTES_PER_SECOND),
+                    StateBudget.unlimited());
             member = new ClusterMember(
                     parts,
                     (network, diskHangs) -> store = new ModelStore(

@@ -61,7 +61,7 @@ final class LaneMemory implements StateWatcher {
         this.checkpoint = checkpoint;
         this.lane = lane;
         this.budget = budget;
-        account = budget.openAccount();
+        account = budget.openAccountOf(lane);
         table = state::tableEntry;
         state.forEachTableEntry((key, value) -> recordChanged(key, null, value));
         state.partitions()

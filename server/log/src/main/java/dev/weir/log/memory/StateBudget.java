@@ -1,8 +1,12 @@
 package dev.weir.log.memory;
 
+import dev.weir.log.LaneId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -25,6 +29,7 @@ public final class StateBudget {
     private final AtomicLongArray used = new AtomicLongArray(KINDS.size());
     private final AtomicLongArray refusals = new AtomicLongArray(KINDS.size());
     private final Set<StateKind> warnedOf = ConcurrentHashMap.newKeySet();
+    private final Map<Account, LaneId> replicas = new ConcurrentHashMap<>();
     private volatile long limitBytes;
     private volatile Limits forStoring;
     private Limits ofPeers = new Limits(Long.MAX_VALUE, Long.MAX_VALUE);
@@ -178,9 +183,23 @@ public final class StateBudget {
         return new Account();
     }
 
+    /** For what a replica of the lane holds, on whichever node it is. */
+    public Account openAccountOf(LaneId lane) {
+        Account account = new Account();
+        replicas.put(account, lane);
+        return account;
+    }
+
+    public Map<LaneId, Long> bytesByLane() {
+        Map<LaneId, Long> bytes = new HashMap<>();
+        replicas.forEach((account, lane) -> bytes.merge(lane, account.total.get(), Math::max));
+        return bytes;
+    }
+
     /** What one owner has added, so that all of it can be given back. For one thread. */
     public final class Account {
         private final long[] held = new long[KINDS.size()];
+        private final AtomicLong total = new AtomicLong();
         private boolean closed;
 
         private Account() {}
@@ -188,6 +207,7 @@ public final class StateBudget {
         public void add(StateKind kind, long bytes) {
             if (!closed && bytes != 0) {
                 held[kind.ordinal()] += bytes;
+                total.setRelease(total.getPlain() + bytes);
                 StateBudget.this.add(kind, bytes);
             }
         }
@@ -200,6 +220,7 @@ public final class StateBudget {
         public void close() {
             KINDS.forEach(kind -> set(kind, 0));
             closed = true;
+            replicas.remove(this);
         }
     }
 }
