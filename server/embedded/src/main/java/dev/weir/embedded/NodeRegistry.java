@@ -29,11 +29,13 @@ final class NodeRegistry implements RegisteredIds {
     static final String PATH = "/registry";
 
     private static final int HEAP_SHARE = 8;
+    private static final int REFRESH_SECONDS = 5;
     private static final Set<AclOperation> CHANGES =
             Set.of(AclOperation.WRITE, AclOperation.DELETE, AclOperation.ALTER_CONFIGS);
 
     private volatile @Nullable Broker broker;
     private volatile @Nullable RegistryApi api;
+    private volatile boolean stopped;
 
     /** One thread, which ends when it is idle. */
     private final Executor reader =
@@ -54,6 +56,10 @@ final class NodeRegistry implements RegisteredIds {
         broker = running;
     }
 
+    void stop() {
+        stopped = true;
+    }
+
     @Nullable
     Broker broker() {
         return broker;
@@ -62,8 +68,19 @@ final class NodeRegistry implements RegisteredIds {
     private synchronized RegistryApi apiOf(Broker running) {
         if (api == null) {
             api = new RegistryApi(running.schemaLog(), Runtime.getRuntime().maxMemory() / HEAP_SHARE);
+            refreshLater();
         }
         return api;
+    }
+
+    /** A known id is answered from memory, so nothing else would tell this node that another has deleted it. */
+    private void refreshLater() {
+        CompletableFuture.delayedExecutor(REFRESH_SECONDS, TimeUnit.SECONDS, Runnable::run)
+                .execute(() -> {
+                    if (!stopped) {
+                        var unused = catchUp().thenRun(this::refreshLater);
+                    }
+                });
     }
 
     @Override

@@ -45,6 +45,7 @@ public final class Weir implements AutoCloseable {
     private final NodeDirectory directory;
     private final @Nullable PipelineDirectory pipelines;
     private final @Nullable NodeHttp http;
+    private final NodeRegistry registry;
     private final @Nullable RegistryPort registryPort;
     private boolean closed;
 
@@ -58,6 +59,7 @@ public final class Weir implements AutoCloseable {
             NodeTier tier,
             Settings settings) {
         this.http = http;
+        this.registry = registry;
         this.registryPort = registryPort;
         this.broker = broker;
         this.directory = directory;
@@ -128,6 +130,7 @@ public final class Weir implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
+            registry.stop();
             try (directory;
                     http;
                     registryPort;

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's copy of {@code _schemas}. It catches up when it is asked, so an unused registry costs nothing. Safe to use from any thread. */
+/** This node's copy of {@code _schemas}. It catches up only when it is asked, so an unused registry costs nothing. Safe to use from any thread. */
 final class SchemaStore {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaStore.class);
     private static final Duration PATIENCE = Duration.ofSeconds(15);

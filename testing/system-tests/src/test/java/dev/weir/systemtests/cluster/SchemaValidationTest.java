@@ -3,6 +3,7 @@ package dev.weir.systemtests.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.weir.schemas.SchemaFormat;
 import dev.weir.schemas.SchemaText;
@@ -49,10 +50,14 @@ class SchemaValidationTest {
         Clusters.createTopic(nodes.clients(), topic, 1, 3, Map.of("confluent." + field + ".schema.validation", "true"));
     }
 
-    private byte[] recordOfNewSchema(String topic, String subject) throws Exception {
+    private RegistryClient registryOfAFollower(String topic) throws Exception {
         int other = Clusters.leaderOf(nodes.clients(), new TopicPartition(topic, 0)) % 3 + 1;
-        var registry = new RegistryClient(
+        return new RegistryClient(
                 new HttpRegistryTransport(nodes.node(other).httpUrl() + "/registry", Optional.empty(), Map.of()));
+    }
+
+    private byte[] recordOfNewSchema(String topic, String subject) throws Exception {
+        RegistryClient registry = registryOfAFollower(topic);
         registry.setCompatibility(subject, "NONE");
         int id = registry.register(
                 subject,
@@ -124,6 +129,21 @@ class SchemaValidationTest {
         }
         for (int i = 0; i < sent.size(); i++) {
             assertThat(sent.get(i).get().offset()).isEqualTo(i);
+        }
+    }
+
+    @Test
+    void anIdThatIsDeletedPermanentlyOnAnotherNodeIsSoonRefused() throws Exception {
+        createTopic("retired", "value");
+        var record = new ProducerRecord<byte[], byte[]>("retired", recordOfNewSchema("retired", "retired-value"));
+        try (var producer = nodes.clients().producer(Map.of())) {
+            assertThat(producer.send(record).get().offset()).isZero();
+            RegistryClient registry = registryOfAFollower("retired");
+            registry.deleteSubject("retired-value", false);
+            registry.deleteSubject("retired-value", true);
+
+            await().atMost(Clusters.PATIENCE)
+                    .untilAsserted(() -> assertRefused(producer.send(record), "is not registered for retired-value"));
         }
     }
 }
