@@ -108,7 +108,9 @@ function requireFrom(directory) {
 let linesBefore = 2;
 
 function described(error) {
-  const line = /<input>:(\d+)/.exec(error?.stack ?? "");
+  // A frame of the script has a name. One without is a place in a text that was being parsed, which may be JSON.
+  const stack = error?.stack ?? "";
+  const line = /\(<input>:(\d+)/.exec(stack) ?? /<input>:(\d+)/.exec(stack);
   return shown(error) + (line && modules.size === 0 ? ` (line ${line[1] - linesBefore})` : "");
 }
 

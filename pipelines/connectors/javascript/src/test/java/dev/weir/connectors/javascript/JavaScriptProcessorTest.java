@@ -88,6 +88,8 @@ class JavaScriptProcessorTest {
         throw new Error('no') # Error: no (line 2)
         $get_meta('absent') # no metadata 'absent'
         $as_structured() # SyntaxError
+        $as_structured() # (line 2)
+        JSON.parse(was) # (line 2)
         $set_structured(undefined) # undefined
         require('absent') # cannot find the module 'absent'
         (function f() { f() })() # calls itself too deeply
