@@ -118,6 +118,56 @@ class WindowTest {
                 output: {sink: {}}""".formatted(source, Simulation.START.getEpochSecond() + 1));
     }
 
+    private static void resume(Simulation next, FakePartition partition, Checkpoint<Integer> last) {
+        next.partition(0, 5)
+                .handle
+                .send(partition.log.stream()
+                        .filter(sample -> sample.offset() >= partition.sent
+                                || last.pending().contains(sample.offset()))
+                        .map(sample -> last.windows()
+                                .filter(windows -> sample.offset() <= windows.through())
+                                .map(windows -> sample.toRecord().withWrittenWindows(windows))
+                                .orElse(sample.toRecord()))
+                        .toList());
+        next.runToEnd();
+    }
+
+    @Test
+    void windowsThatAreCutAnotherWayAfterARestartGetEveryRecordThatIsReadAgain() {
+        Simulation first = sliding(1, "stores_windows: true");
+        FakePartition partition = first.partition(8, 5);
+        first.runFor(Duration.ofSeconds(9));
+        Checkpoint<Integer> last = first.await(partition.revoke(Duration.ofSeconds(20)));
+        assertThat(windowsOf(first)).isEmpty();
+        assertThat(last.windows()).isPresent();
+
+        Simulation second = simulation(1, -1, "size: 4s, slide: 2s", "");
+        resume(second, partition, last);
+
+        assertThat(windowsOf(second))
+                .containsExactly("00:00:02Z 2", "00:00:04Z 4", "00:00:06Z 4", "00:00:08Z 4", "00:00:10Z 2");
+    }
+
+    @Test
+    void aFlaggedMessageThatIsUnderWayDoesNotCountAsWrittenInItsWindows() {
+        String config = """
+                input: {source: {stores_windows: true, batching: {count: 2}}, processors: [fail: {}]}
+                buffer: {system_window: {timestamp_mapping: 'root = @offset * -60 + %d', size: 30s, slide: 10s}}
+                pipeline: {processors: [catch: [], wait: 3s]}
+                output: {sink: {}}""".formatted(Simulation.START.getEpochSecond() + 1);
+        Simulation first = new Simulation(1, config);
+        first.fails = message -> message.metadata().get("offset").toString().equals("1");
+        FakePartition partition = first.partition(2, 5);
+        first.runFor(Duration.ofSeconds(1));
+        Checkpoint<Integer> last = first.await(partition.handle.checkpoint());
+        assertThat(first.sink().batches).isEmpty();
+
+        Simulation second = new Simulation(1, config);
+        resume(second, partition, last);
+
+        assertThat(windowsOf(second)).contains("23:59:10Z 1", "23:59:20Z 1", "23:59:30Z 1");
+    }
+
     /** The next reader starts from the last checkpoint, which a crash leaves behind the windows that were written. */
     @Property(tries = 60)
     void aRestartWritesNoSlidingWindowWithOnlySomeOfItsRecords(
@@ -135,16 +185,7 @@ class WindowTest {
         first.runFor(Duration.ofSeconds(25));
 
         Simulation second = sliding(seed, source);
-        FakePartition resumed = second.partition(0, 5);
-        resumed.handle.send(partition.log.stream()
-                .filter(sample ->
-                        sample.offset() >= partition.sent || last.pending().contains(sample.offset()))
-                .map(sample -> last.windows()
-                        .filter(windows -> sample.offset() <= windows.through())
-                        .map(windows -> sample.toRecord().withWindowsWrittenBefore(windows.writtenBefore()))
-                        .orElse(sample.toRecord()))
-                .toList());
-        second.runToEnd();
+        resume(second, partition, last);
 
         List<String> written = Stream.concat(windowsOf(first).stream(), windowsOf(second).stream())
                 .toList();

@@ -1,6 +1,5 @@
 package dev.weir.pipeline.api;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +10,7 @@ public final class SourceRecord<P> {
     private final byte @Nullable [] key;
     private final List<Message> messages;
     private final int metadataBytes;
-    private final @Nullable Instant windowsWrittenBefore;
+    private final Checkpoint.@Nullable Windows<?> writtenWindows;
 
     /**
      * A record at a position that only its input understands.
@@ -33,8 +32,8 @@ public final class SourceRecord<P> {
             byte @Nullable [] key,
             List<Message> messages,
             int metadataBytes,
-            @Nullable Instant windowsWrittenBefore) {
-        this.windowsWrittenBefore = windowsWrittenBefore;
+            Checkpoint.@Nullable Windows<?> writtenWindows) {
+        this.writtenWindows = writtenWindows;
         this.metadataBytes = metadataBytes;
         this.position = position;
         this.key = key;
@@ -42,12 +41,12 @@ public final class SourceRecord<P> {
     }
 
     /** For a record that is read again: it stays out of the {@linkplain Checkpoint.Windows windows that it has been written in}. */
-    public SourceRecord<P> withWindowsWrittenBefore(Instant time) {
-        return new SourceRecord<>(position, key, messages, metadataBytes, time);
+    public SourceRecord<P> withWrittenWindows(Checkpoint.Windows<?> written) {
+        return new SourceRecord<>(position, key, messages, metadataBytes, written);
     }
 
-    public Optional<Instant> windowsWrittenBefore() {
-        return Optional.ofNullable(windowsWrittenBefore);
+    public Optional<Checkpoint.Windows<?>> writtenWindows() {
+        return Optional.ofNullable(writtenWindows);
     }
 
     public P position() {

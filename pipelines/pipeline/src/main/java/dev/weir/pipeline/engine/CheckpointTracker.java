@@ -40,6 +40,8 @@ final class CheckpointTracker<P> {
     /** How many messages each sliding window has that is not written, by its end. */
     private final NavigableMap<Long, Integer> unwrittenWindows = new TreeMap<>();
 
+    private int windowLayout;
+
     Pending<P> track(P position) {
         Pending<P> pending = new Pending<>(position, lastPosition);
         lastPosition = position;
@@ -72,7 +74,8 @@ final class CheckpointTracker<P> {
         return next;
     }
 
-    void countInWindow(InFlightRecords<P> records, long endNanos, int change) {
+    void countInWindow(InFlightRecords<P> records, int layout, long endNanos, int change) {
+        windowLayout = layout;
         records.first.inWindows = records;
         unwrittenWindows.merge(endNanos, change, (count, more) -> count + more == 0 ? null : count + more);
     }
@@ -89,7 +92,8 @@ final class CheckpointTracker<P> {
         }
         return through == null || unwrittenWindows.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Checkpoint.Windows<>(through, Instant.ofEpochSecond(0, unwrittenWindows.firstKey())));
+                : Optional.of(new Checkpoint.Windows<>(
+                        through, Instant.ofEpochSecond(0, unwrittenWindows.firstKey()), windowLayout));
     }
 
     /** @param untracked positions that were read after all the tracked ones */

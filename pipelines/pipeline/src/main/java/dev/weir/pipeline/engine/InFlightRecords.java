@@ -1,11 +1,14 @@
 package dev.weir.pipeline.engine;
 
+import dev.weir.pipeline.api.Checkpoint;
 import dev.weir.pipeline.flow.AckHandler;
 import dev.weir.pipeline.flow.Backoff;
 import dev.weir.pipeline.flow.FailedMessageException;
 import dev.weir.pipeline.flow.Nack;
 import dev.weir.pipeline.flow.ProcessingAttempt;
 import dev.weir.pipeline.flow.SourceRecords;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -51,9 +54,10 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
     @Nullable
     Exception discardedFor;
 
-    long windowsWrittenBeforeNanos = Long.MIN_VALUE;
+    Checkpoint.@Nullable Windows<?> writtenWindows;
     private int processing;
     private boolean wasRefused;
+    private boolean bypassedWindows;
 
     InFlightRecords(
             SourcePartition<P> partition,
@@ -99,18 +103,25 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
     }
 
     @Override
-    public long windowsWrittenBeforeNanos() {
-        return windowsWrittenBeforeNanos;
+    public long windowsWrittenBeforeNanos(int layout) {
+        return writtenWindows != null && (writtenWindows.layout() == layout || writtenWindows.layout() == 0)
+                ? Instant.EPOCH.until(writtenWindows.writtenBefore(), ChronoUnit.NANOS)
+                : Long.MIN_VALUE;
     }
 
     @Override
-    public void inWindow(long endNanos, int change) {
-        partition.countInWindow(this, endNanos, change);
+    public void inWindow(int layout, long endNanos, int change) {
+        partition.countInWindow(this, layout, endNanos, change);
     }
 
-    /** Whether none of their messages is still among the processors, or may be sent through them again. */
+    @Override
+    public void bypassWindows() {
+        bypassedWindows = true;
+    }
+
+    /** Whether none of their messages is still among the processors, went round the windows, or may be sent through them again. */
     boolean hasArrivedWhole() {
-        return processing == 0 && !wasRefused;
+        return processing == 0 && !wasRefused && !bypassedWindows;
     }
 
     @Override

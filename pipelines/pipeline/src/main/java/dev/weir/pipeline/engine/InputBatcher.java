@@ -69,7 +69,7 @@ final class InputBatcher<P> {
      */
     List<SourceRecord<P>> next(@Nullable FlushTrigger forced) {
         for (SourceRecord<P> record = unseen.poll(); record != null; record = unseen.poll()) {
-            if (!open.isEmpty() && !open.get(0).windowsWrittenBefore().equals(record.windowsWrittenBefore())) {
+            if (!open.isEmpty() && !open.get(0).writtenWindows().equals(record.writtenWindows())) {
                 // A batch stays out of windows as a whole.
                 unseen.addFirst(record);
                 return removeOpen();

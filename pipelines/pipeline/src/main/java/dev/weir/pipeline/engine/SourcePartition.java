@@ -16,8 +16,6 @@ import dev.weir.pipeline.flow.Timers;
 import dev.weir.pipeline.metrics.LatencySummary;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -233,8 +231,8 @@ final class SourcePartition<P> {
         }
     }
 
-    void countInWindow(InFlightRecords<P> inFlight, long endNanos, int change) {
-        tracker.countInWindow(inFlight, endNanos, change);
+    void countInWindow(InFlightRecords<P> inFlight, int layout, long endNanos, int change) {
+        tracker.countInWindow(inFlight, layout, endNanos, change);
     }
 
     void settle(InFlightRecords<P> inFlight) {
@@ -361,10 +359,7 @@ final class SourcePartition<P> {
         InFlightRecords<P> inFlight =
                 new InFlightRecords<>(this, pending, records.size(), bytes, launched + 1, orderingKey(first, keyed));
         launched += records.size();
-        Instant writtenBefore = first.windowsWrittenBefore().orElse(null);
-        if (writtenBefore != null) {
-            inFlight.windowsWrittenBeforeNanos = Instant.EPOCH.until(writtenBefore, ChronoUnit.NANOS);
-        }
+        inFlight.writtenWindows = first.writtenWindows().orElse(null);
         engine.countAdmitted(messages.size());
         if (messages.isEmpty()) {
             inFlight.settled();

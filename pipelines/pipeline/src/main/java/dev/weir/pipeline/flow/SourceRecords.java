@@ -25,13 +25,16 @@ public interface SourceRecords {
         return false;
     }
 
-    /** Their windows that end before this time were written by an earlier reader. */
-    default long windowsWrittenBeforeNanos() {
+    /** Their windows of this layout that end before this time were written by an earlier reader. */
+    default long windowsWrittenBeforeNanos(int layout) {
         return Long.MIN_VALUE;
     }
 
     /** Counts their messages that are in the sliding window with this end, until it is written. */
-    default void inWindow(long endNanos, int change) {}
+    default void inWindow(int layout, long endNanos, int change) {}
+
+    /** One of their messages joins no window. It may well join some if it is read again. */
+    default void bypassWindows() {}
 
     /** Whether a refusal that nothing handles is retried, as opposed to being reported to the input. */
     boolean isReplayed();

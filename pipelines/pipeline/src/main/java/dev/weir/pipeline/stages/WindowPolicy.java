@@ -30,6 +30,11 @@ public record WindowPolicy(Mapping timestamp, Duration size, Duration step, Dura
         return !step.equals(size);
     }
 
+    /** Changes with whatever decides which windows a message is in. It is stored, and is never 0. */
+    int layout() {
+        return (size.toNanos() + " " + step.toNanos() + " " + phaseNanos() + " " + timestamp).hashCode() | 1 << 31;
+    }
+
     /** Where within a step the windows end. */
     long phaseNanos() {
         return BigInteger.valueOf(offset.toNanos())

@@ -61,6 +61,7 @@ public final class WindowStage implements Stage, BufferingStage {
 
     private final Stage next;
     private final long phaseNanos;
+    private final int layout;
     private final StageScheduler.Task review;
     private final NavigableMap<Long, Window> byEnd = new TreeMap<>();
 
@@ -85,6 +86,7 @@ public final class WindowStage implements Stage, BufferingStage {
 
         this.next = next;
         this.phaseNanos = policy.phaseNanos();
+        this.layout = policy.layout();
         this.review = scheduler.task(this::review);
         this.restingSinceNanos = scheduler.timers().nowNanos();
         scheduler.register(this);
@@ -110,6 +112,7 @@ public final class WindowStage implements Stage, BufferingStage {
     private void add(KeyedBatch alone, List<Message> batch, int index) {
         Message message = batch.get(index);
         if (message.hasUncheckedError()) {
+            alone.sources().bypassWindows();
             next.accept(alone);
             return;
         }
@@ -117,6 +120,7 @@ public final class WindowStage implements Stage, BufferingStage {
         try {
             time = policy.timestampOf(batch, index);
         } catch (RuntimeException e) {
+            alone.sources().bypassWindows();
             next.accept(alone.withMessages(List.of(message.withError("timestamp_mapping: " + e.getMessage()))));
             return;
         }
@@ -125,7 +129,8 @@ public final class WindowStage implements Stage, BufferingStage {
         long untilEnd = Math.floorMod(phaseNanos - Math.floorMod(time, step), step);
         int windows = Math.toIntExact((policy.size().toNanos() - 1 - untilEnd) / step + 1);
         long firstEnd = time + untilEnd;
-        while (windows > 0 && firstEnd < alone.sources().windowsWrittenBeforeNanos()) {
+        long writtenBefore = alone.sources().windowsWrittenBeforeNanos(layout);
+        while (windows > 0 && firstEnd < writtenBefore) {
             firstEnd += step;
             windows--;
         }
@@ -144,7 +149,7 @@ public final class WindowStage implements Stage, BufferingStage {
 
     private void count(BatcherEntry entry, long endNanos, int change) {
         if (policy.slides()) {
-            entry.keyed.sources().inWindow(endNanos, change);
+            entry.keyed.sources().inWindow(layout, endNanos, change);
         }
     }
 

@@ -86,7 +86,7 @@ final class ShardProgress {
                         .toList();
         Optional<Checkpoint.Windows<Long>> written = checkpoint
                 .windows()
-                .map(known -> new Checkpoint.Windows<>(known.through().count(), known.writtenBefore()));
+                .map(known -> new Checkpoint.Windows<>(known.through().count(), known.writtenBefore(), known.layout()));
         String beyond = AckRanges.encode(0, ranges) + windows.encode(from.first(), written, from.first());
         return new ShardLease.Mark(from.previous(), beyond.isEmpty() ? "" : anchor(from.sequence()) + beyond);
     }

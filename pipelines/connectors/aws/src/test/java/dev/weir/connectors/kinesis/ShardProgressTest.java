@@ -27,7 +27,7 @@ class ShardProgressTest {
                 Optional.of(sent.get(0)),
                 List.of(sent.get(1), sent.get(3), sent.get(4)),
                 false,
-                Optional.of(new Checkpoint.Windows<>(sent.get(3), TIME))));
+                Optional.of(new Checkpoint.Windows<>(sent.get(3), TIME, -7))));
 
         var second = new ShardProgress(mark, false);
         List<ShardProgress.Position> again = read(second, "20", "30", "40", "50");
@@ -35,8 +35,9 @@ class ShardProgressTest {
         assertThat(again).map(position -> position.origin().sequence()).containsExactly("20", "40", "50");
         assertThat(again)
                 .map(position -> second.mark(new SourceRecord<>(position, null, List.of()))
-                        .windowsWrittenBefore())
-                .containsExactly(Optional.of(TIME), Optional.of(TIME), Optional.empty());
+                        .writtenWindows()
+                        .map(written -> written.writtenBefore() + " " + written.layout()))
+                .containsExactly(Optional.of(TIME + " -7"), Optional.of(TIME + " -7"), Optional.empty());
         ShardLease.Mark beforeTheyReachAWindow =
                 second.toCommit(new Checkpoint<>(Optional.empty(), again, false, Optional.empty()));
         assertThat(beforeTheyReachAWindow).isEqualTo(mark);

@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which sliding windows a partition's pending records have been written in, so that its next reader does not write those
  * again with only some of their records. It follows the {@link AckRanges} in a commit's metadata, as
- * {@code " windows1:OFFSET:THROUGH:TIME"}, with the time in nanoseconds since 1970.
+ * {@code " windows1:OFFSET:THROUGH:TIME:LAYOUT"}, with the time in nanoseconds since 1970 and the layout in hexadecimal.
  */
 public final class WrittenWindows {
-    private static final Pattern FORM = Pattern.compile(" windows1:(\\d{1,18}):(\\d{1,18}):(-?\\d{1,19})$");
+    private static final Pattern FORM =
+            Pattern.compile(" windows1:(\\d{1,18}):(\\d{1,18}):(-?\\d{1,19})(?::([0-9a-f]{1,8}))?$");
 
     private Checkpoint.@Nullable Windows<Long> inherited;
 
@@ -29,7 +30,8 @@ public final class WrittenWindows {
         inherited = found.find() && Long.parseLong(found.group(1)) == committed
                 ? new Checkpoint.Windows<>(
                         Long.parseLong(found.group(2)),
-                        Instant.ofEpochSecond(0, new BigInteger(found.group(3)).longValue()))
+                        Instant.ofEpochSecond(0, new BigInteger(found.group(3)).longValue()),
+                        found.group(4) == null ? 0 : Integer.parseUnsignedInt(found.group(4), 16))
                 : null;
     }
 
@@ -38,9 +40,7 @@ public final class WrittenWindows {
     }
 
     public <P> SourceRecord<P> mark(long offset, SourceRecord<P> record) {
-        return inherited == null || offset > inherited.through()
-                ? record
-                : record.withWindowsWrittenBefore(inherited.writtenBefore());
+        return inherited == null || offset > inherited.through() ? record : record.withWrittenWindows(inherited);
     }
 
     /**
@@ -54,10 +54,11 @@ public final class WrittenWindows {
                 .max(Comparator.comparing(Checkpoint.Windows<Long>::through))
                 .map(windows -> String.format(
                         Locale.ROOT,
-                        " windows1:%d:%d:%d",
+                        " windows1:%d:%d:%d:%x",
                         committed - origin,
                         windows.through() - origin,
-                        Instant.EPOCH.until(windows.writtenBefore(), ChronoUnit.NANOS)))
+                        Instant.EPOCH.until(windows.writtenBefore(), ChronoUnit.NANOS),
+                        windows.layout()))
                 .orElse("");
     }
 }
