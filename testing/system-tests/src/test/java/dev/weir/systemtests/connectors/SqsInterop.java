@@ -31,7 +31,6 @@ import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
-import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
 /** The contracts use FIFO queues, since no other has an order. ElasticMQ checks no secret, and restores messages as if their queue had no order. */
 class SqsInterop {
@@ -119,23 +118,17 @@ class SqsInterop {
                     pipeline -> Long.parseLong(countsOf(name + ".fifo").get(1)));
         }
 
-        /** The queue itself holds back a group, so each sample of a flood has its own. */
+        /**
+         * One at a time, since ElasticMQ stores the entries of a request concurrently. The queue itself holds back a group, so
+         * each sample of a flood has its own.
+         */
         @Override
         protected void feed(List<Sample> samples) {
-            for (int from = 0; from < samples.size(); from += 10) {
-                List<SendMessageBatchRequestEntry> entries =
-                        samples.subList(from, Math.min(from + 10, samples.size())).stream()
-                                .map(sample -> SendMessageBatchRequestEntry.builder()
-                                        .id("" + sample.n())
-                                        .messageBody(sample.json())
-                                        .messageDeduplicationId("" + sample.n())
-                                        .messageGroupId(sample.padBytes() > 0 ? "" + sample.n() : "all")
-                                        .build())
-                                .toList();
-                assertThat(sqs.sendMessageBatch(send ->
-                                        send.queueUrl(urlOf(name + ".fifo")).entries(entries))
-                                .failed())
-                        .isEmpty();
+            for (Sample sample : samples) {
+                sqs.sendMessage(send -> send.queueUrl(urlOf(name + ".fifo"))
+                        .messageBody(sample.json())
+                        .messageDeduplicationId("" + sample.n())
+                        .messageGroupId(sample.padBytes() > 0 ? "" + sample.n() : "all"));
             }
         }
     }
