@@ -126,6 +126,25 @@ class WrapperTest {
         }
     }
 
+    @Property(tries = 60)
+    void casesThatLeadToOneResourceKeepEachKeyInOrder(@ForAll long seed, @ForAll boolean batches, @ForAll boolean failsOver) {
+        String cases = """
+                switch: {cases: [{check: '@offset % 3 == 0', output: {resource: out, processors: [wait: 20ms]}}, \
+                {check: '@offset % 3 == 1', output: {resource: out}}, output: {resource: out}]}""";
+        Simulation simulation = new Simulation(seed, """
+                input: {source: {%s}}
+                output: {%s}
+                output_resources: [{label: out, sink: {name: a, batching: {count: 6}}}]""".formatted(
+                batches ? "batching: {count: 8}" : "", failsOver ? "fallback: [{%s}, %s]".formatted(cases, B) : cases));
+        makeUnreliable(simulation);
+        FakePartition partition = simulation.partition(150, 5);
+
+        simulation.runToEnd();
+
+        // A record that both outputs have refused may be written by both.
+        assertThat(inOrderAtBoth(simulation)).containsAll(partition.log);
+    }
+
     static Stream<String> primariesThatRefuseOutOfOrder() {
         String c = "sink: {name: c, order: not_kept}";
         String split = "switch: {cases: [{check: '@offset %% 3 == 0', output: {%s}}, output: {%s}]}";

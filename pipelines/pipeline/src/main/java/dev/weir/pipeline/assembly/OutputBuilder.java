@@ -28,7 +28,7 @@ final class OutputBuilder {
             int threads,
             WindowDemand demand,
             List<PipelineGraph.Sink> sinks,
-            WrittenCount written) {}
+            WrittenCount written, List<String> referenced) {}
 
     /** What the nearest wrapper that acts on refusals does with them. */
     private enum OnRefusal {
@@ -56,6 +56,11 @@ final class OutputBuilder {
 
     StageScheduler scheduler() {
         return shared.scheduler();
+    }
+
+    /** The labels of the output resources that routes have led to so far, once for each time. */
+    List<String> referenced() {
+        return shared.referenced();
     }
 
     WrittenCount written() {
@@ -87,7 +92,8 @@ final class OutputBuilder {
         ComponentScope scope = shared.builder().scopeOf(component);
         OutputRoute route;
         if (component.plan() instanceof ComponentConfig.Reference reference) {
-            route = resources.get(reference.label());
+            shared.referenced().add(reference.label());
+route = resources.get(reference.label());
             if (route == null) {
                 route = route(shared.builder().resolve(reference));
                 resources.put(reference.label(), route);

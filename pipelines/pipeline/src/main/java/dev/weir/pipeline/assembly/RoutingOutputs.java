@@ -1,5 +1,8 @@
 package dev.weir.pipeline.assembly;
 
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 import dev.weir.bloblang.BloblangException;
 import dev.weir.bloblang.Mapping;
 import dev.weir.pipeline.api.BatchPolicy;
@@ -78,11 +81,17 @@ final class RoutingOutputs {
 
     private static OutputRoute choose(Config config, OutputBuilder outputs, ComponentScope scope) {
         boolean errorsAreChecked = false;
+boolean casesMeet = false;
+Set<String> resources = new HashSet<>();
         List<OutputRoute> routes = new ArrayList<>();
         List<SwitchStage.Case> cases = new ArrayList<>();
         for (Config next : config.get(CASES)) {
             errorsAreChecked |= next.get(CHECK).filter(Mapping::readsErrors).isPresent();
+            int before = outputs.referenced().size();
             OutputRoute output = outputs.route(next.get(OUTPUT));
+            List<String> reached = outputs.referenced().subList(before, outputs.referenced().size());
+            casesMeet |= !Collections.disjoint(resources, reached);
+            resources.addAll(reached);
             OutputRoute route = errorsAreChecked ? output.afterErrorCheck() : output;
             routes.add(route);
             cases.add(new SwitchStage.Case(
@@ -94,7 +103,7 @@ final class RoutingOutputs {
         }
         boolean mayReject = routes.stream().anyMatch(route -> route.rejection() != null);
         var options = new SwitchStage.Options(
-                config.get(STRICT_MODE), outputs.errorHandling() == ErrorHandling.NONE, outputs.failuresAreHandled());
+                config.get(STRICT_MODE), outputs.errorHandling() == ErrorHandling.NONE, outputs.failuresAreHandled(), casesMeet);
         return OutputRoute.over(
                         routes,
                         new SwitchStage(cases, options, scope),

@@ -31,13 +31,15 @@ public final class SwitchStage implements Stage {
      *
      * @param strictMode whether a message that no case takes is refused
      * @param failureCountsAsFalse whether later cases may take a message for which a check has failed, as in Benthos
+     * @param casesMeet whether two cases lead to the same output resource
      */
-    public record Options(boolean strictMode, boolean failureCountsAsFalse, boolean failuresAreHandled) {}
+    public record Options(boolean strictMode, boolean failureCountsAsFalse, boolean failuresAreHandled, boolean casesMeet) {}
 
     private final List<Case> cases;
     private final Options options;
     private final ComponentScope scope;
     private final HeldKeys heldKeys;
+private final RouteGate gate = new RouteGate();
     private final LongAdder unmatchedCount;
 
     public SwitchStage(List<Case> cases, Options options, ComponentScope scope) {
@@ -67,6 +69,10 @@ public final class SwitchStage implements Stage {
             }
         }
         Consumer<SplitBatch> passOn = join -> {
+            if (options.casesMeet() && keyed.key() != null) {
+                passOnInRuns(keyed.key(), keyed.messages().size(), taken, join);
+                return;
+            }
             for (int i = 0; i < cases.size(); i++) {
                 if (!taken.get(i).isEmpty()) {
                     cases.get(i).output().accept(join.part(taken.get(i)));
@@ -80,6 +86,25 @@ public final class SwitchStage implements Stage {
         } else {
             heldKeys.refuse(keyed, failures, passOn);
         }
+    }
+
+    /** Neighbours that take the same route stay together. */
+    private void passOnInRuns(Object key, int messages, List<BitSet> taken, SplitBatch join) {
+        List<Stage> routes = new ArrayList<>();
+        List<BitSet> runs = new ArrayList<>();
+        for (int index = 0; index < messages; index++) {
+            for (int i = 0; i < cases.size(); i++) {
+                if (taken.get(i).get(index)) {
+                    int last = runs.size() - 1;
+                    if (last < 0 || !routes.get(last).equals(cases.get(i).output()) || runs.get(last).get(index)) {
+                        routes.add(cases.get(i).output());
+                        runs.add(new BitSet());
+                    }
+                    runs.get(runs.size() - 1).set(index);
+                }
+            }
+        }
+        gate.send(key, routes, runs.stream().map(join::part).toList());
     }
 
     /** Adds the message to the cases that take it. Returns why it is refused, if it is. */
