@@ -127,7 +127,8 @@ class WrapperTest {
     }
 
     @Property(tries = 60)
-    void casesThatLeadToOneResourceKeepEachKeyInOrder(@ForAll long seed, @ForAll boolean batches, @ForAll boolean failsOver) {
+    void casesThatLeadToOneResourceKeepEachKeyInOrder(
+            @ForAll long seed, @ForAll boolean batches, @ForAll boolean failsOver) {
         String cases = """
                 switch: {cases: [{check: '@offset % 3 == 0', output: {resource: out, processors: [wait: 20ms]}}, \
                 {check: '@offset % 3 == 1', output: {resource: out}}, output: {resource: out}]}""";

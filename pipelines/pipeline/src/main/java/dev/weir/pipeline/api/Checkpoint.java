@@ -19,7 +19,7 @@ public record Checkpoint<P>(
      * The records up to and including a position have been written in all their windows that end before a time. An
      * input that stores this gives it back through {@link SourceRecord#withWrittenWindows}.
      *
-     * @param layout stands for the settings that cut those windows, since it says nothing of others; 0 if not known
+     * @param layout stands for the settings that cut those windows, since it says nothing of others
      */
     public record Windows<P>(P through, Instant writtenBefore, int layout) {}
 }

@@ -28,7 +28,8 @@ final class OutputBuilder {
             int threads,
             WindowDemand demand,
             List<PipelineGraph.Sink> sinks,
-            WrittenCount written, List<String> referenced) {}
+            WrittenCount written,
+            List<String> referenced) {}
 
     /** What the nearest wrapper that acts on refusals does with them. */
     private enum OnRefusal {
@@ -93,7 +94,7 @@ final class OutputBuilder {
         OutputRoute route;
         if (component.plan() instanceof ComponentConfig.Reference reference) {
             shared.referenced().add(reference.label());
-route = resources.get(reference.label());
+            route = resources.get(reference.label());
             if (route == null) {
                 route = route(shared.builder().resolve(reference));
                 resources.put(reference.label(), route);

@@ -84,7 +84,13 @@ public final class PipelineGraph {
             builder.serveHttpAt(http.get(ProcessFields.HTTP_ADDRESS));
         }
         this.shared = new OutputBuilder.Shared(
-                scheduler, builder, plan.threads(), new WindowDemand(), new ArrayList<>(), new WrittenCount(), new ArrayList<>());
+                scheduler,
+                builder,
+                plan.threads(),
+                new WindowDemand(),
+                new ArrayList<>(),
+                new WrittenCount(),
+                new ArrayList<>());
         this.outputs = new OutputBuilder(shared);
     }
 

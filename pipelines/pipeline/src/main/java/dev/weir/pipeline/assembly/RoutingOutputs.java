@@ -1,8 +1,5 @@
 package dev.weir.pipeline.assembly;
 
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.Set;
 import dev.weir.bloblang.BloblangException;
 import dev.weir.bloblang.Mapping;
 import dev.weir.pipeline.api.BatchPolicy;
@@ -22,8 +19,11 @@ import dev.weir.pipeline.schema.ComponentConfig;
 import dev.weir.pipeline.schema.ComponentSpec;
 import dev.weir.pipeline.stages.RejectionTest;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
@@ -81,15 +81,16 @@ final class RoutingOutputs {
 
     private static OutputRoute choose(Config config, OutputBuilder outputs, ComponentScope scope) {
         boolean errorsAreChecked = false;
-boolean casesMeet = false;
-Set<String> resources = new HashSet<>();
+        boolean casesMeet = false;
+        Set<String> resources = new HashSet<>();
         List<OutputRoute> routes = new ArrayList<>();
         List<SwitchStage.Case> cases = new ArrayList<>();
         for (Config next : config.get(CASES)) {
             errorsAreChecked |= next.get(CHECK).filter(Mapping::readsErrors).isPresent();
             int before = outputs.referenced().size();
             OutputRoute output = outputs.route(next.get(OUTPUT));
-            List<String> reached = outputs.referenced().subList(before, outputs.referenced().size());
+            List<String> reached =
+                    outputs.referenced().subList(before, outputs.referenced().size());
             casesMeet |= !Collections.disjoint(resources, reached);
             resources.addAll(reached);
             OutputRoute route = errorsAreChecked ? output.afterErrorCheck() : output;
@@ -103,7 +104,10 @@ Set<String> resources = new HashSet<>();
         }
         boolean mayReject = routes.stream().anyMatch(route -> route.rejection() != null);
         var options = new SwitchStage.Options(
-                config.get(STRICT_MODE), outputs.errorHandling() == ErrorHandling.NONE, outputs.failuresAreHandled(), casesMeet);
+                config.get(STRICT_MODE),
+                outputs.errorHandling() == ErrorHandling.NONE,
+                outputs.failuresAreHandled(),
+                casesMeet);
         return OutputRoute.over(
                         routes,
                         new SwitchStage(cases, options, scope),

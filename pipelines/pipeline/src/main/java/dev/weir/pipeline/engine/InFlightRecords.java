@@ -104,7 +104,7 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
 
     @Override
     public long windowsWrittenBeforeNanos(int layout) {
-        return writtenWindows != null && (writtenWindows.layout() == layout || writtenWindows.layout() == 0)
+        return writtenWindows != null && writtenWindows.layout() == layout
                 ? Instant.EPOCH.until(writtenWindows.writtenBefore(), ChronoUnit.NANOS)
                 : Long.MIN_VALUE;
     }

@@ -1,15 +1,16 @@
 package dev.weir.pipeline.routing;
 
 import dev.weir.pipeline.flow.AckHandler;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.Nack;
+import dev.weir.pipeline.flow.Stage;
 import java.util.ArrayDeque;
 import java.util.HashMap;
-import dev.weir.pipeline.flow.KeyedBatch;
 import java.util.List;
 import java.util.Map;
-import dev.weir.pipeline.flow.Nack;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
-import dev.weir.pipeline.flow.Stage;
+import org.jspecify.annotations.Nullable;
+
 /**
  * For routes that end at the same output, where one could overtake another. A key uses one route at a time, and changes
  * to the next when all that it has sent has settled.
@@ -19,7 +20,10 @@ final class RouteGate {
 
     private static final class Line {
         final Queue<Part> waiting = new ArrayDeque<>(2);
-        @Nullable Stage route;
+
+        @Nullable
+        Stage route;
+
         int unsettled;
         boolean advancing;
     }

@@ -33,13 +33,14 @@ public final class SwitchStage implements Stage {
      * @param failureCountsAsFalse whether later cases may take a message for which a check has failed, as in Benthos
      * @param casesMeet whether two cases lead to the same output resource
      */
-    public record Options(boolean strictMode, boolean failureCountsAsFalse, boolean failuresAreHandled, boolean casesMeet) {}
+    public record Options(
+            boolean strictMode, boolean failureCountsAsFalse, boolean failuresAreHandled, boolean casesMeet) {}
 
     private final List<Case> cases;
     private final Options options;
     private final ComponentScope scope;
     private final HeldKeys heldKeys;
-private final RouteGate gate = new RouteGate();
+    private final RouteGate gate = new RouteGate();
     private final LongAdder unmatchedCount;
 
     public SwitchStage(List<Case> cases, Options options, ComponentScope scope) {
@@ -96,7 +97,9 @@ private final RouteGate gate = new RouteGate();
             for (int i = 0; i < cases.size(); i++) {
                 if (taken.get(i).get(index)) {
                     int last = runs.size() - 1;
-                    if (last < 0 || !routes.get(last).equals(cases.get(i).output()) || runs.get(last).get(index)) {
+                    if (last < 0
+                            || !routes.get(last).equals(cases.get(i).output())
+                            || runs.get(last).get(index)) {
                         routes.add(cases.get(i).output());
                         runs.add(new BitSet());
                     }

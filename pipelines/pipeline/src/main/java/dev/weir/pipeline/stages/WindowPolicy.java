@@ -30,9 +30,9 @@ public record WindowPolicy(Mapping timestamp, Duration size, Duration step, Dura
         return !step.equals(size);
     }
 
-    /** Changes with whatever decides which windows a message is in. It is stored, and is never 0. */
+    /** Changes with whatever decides which windows a message is in. It is stored. */
     int layout() {
-        return (size.toNanos() + " " + step.toNanos() + " " + phaseNanos() + " " + timestamp).hashCode() | 1 << 31;
+        return (size.toNanos() + " " + step.toNanos() + " " + phaseNanos() + " " + timestamp).hashCode();
     }
 
     /** Where within a step the windows end. */

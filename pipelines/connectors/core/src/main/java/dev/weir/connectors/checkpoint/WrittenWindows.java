@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WrittenWindows {
     private static final Pattern FORM =
-            Pattern.compile(" windows1:(\\d{1,18}):(\\d{1,18}):(-?\\d{1,19})(?::([0-9a-f]{1,8}))?$");
+            Pattern.compile(" windows1:(\\d{1,18}):(\\d{1,18}):(-?\\d{1,19}):([0-9a-f]{1,8})$");
 
     private Checkpoint.@Nullable Windows<Long> inherited;
 
@@ -31,7 +31,7 @@ public final class WrittenWindows {
                 ? new Checkpoint.Windows<>(
                         Long.parseLong(found.group(2)),
                         Instant.ofEpochSecond(0, new BigInteger(found.group(3)).longValue()),
-                        found.group(4) == null ? 0 : Integer.parseUnsignedInt(found.group(4), 16))
+                        Integer.parseUnsignedInt(found.group(4), 16))
                 : null;
     }
 

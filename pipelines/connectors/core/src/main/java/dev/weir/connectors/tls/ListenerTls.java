@@ -39,7 +39,7 @@ public final class ListenerTls {
             "client_auth",
             Type.choice(ClientAuth.class),
             "no",
-            "Whether a client is asked for a certificate. Only `require_valid` keeps strangers out.");
+            "Whether a client is asked for a certificate. Only `require_valid` with `root_cas_file` keeps strangers out.");
     private static final Field<Optional<String>> ROOT_CAS_FILE = Field.optional(
             "root_cas_file",
             Type.string(),
