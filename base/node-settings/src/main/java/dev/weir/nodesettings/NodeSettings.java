@@ -168,7 +168,7 @@ public final class NodeSettings {
                     integer(2000, 3_600_000),
                     30_000,
                     "How far back rates look. A group is stalled after twice this without progress, "
-                            + "so make it longer than the time between your consumers' commits.")
+                            + "unless it has been seen to commit less often.")
             .dynamic();
     public static final Setting<Boolean> METRICS_PER_PARTITION = Setting.of(
                     "metrics_per_partition",

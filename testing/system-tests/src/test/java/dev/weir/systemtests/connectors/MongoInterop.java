@@ -238,6 +238,27 @@ class MongoInterop {
     }
 
     @Test
+    void aValueFromAMessageCannotWidenAFilter() throws Exception {
+        process("guarded", "operation: insert-one, document_map: root._id = this.id", "{\"id\":1}", "{\"id\":2}");
+        String find = "operation: find-one, json_marshal_mode: relaxed, filter_map: ";
+
+        assertThat(process(
+                                "guarded",
+                                "operation: delete-many, filter_map: root._id = this.id",
+                                "{\"id\":{\"$ne\":null}}")
+                        .get(0))
+                .contains("query operator");
+        assertThat(process("guarded", find + "root._id = this.id", "{\"id\":{\"$numberInt\":\"1\"}}"))
+                .containsExactly("{\"_id\":1}");
+        assertThat(process("guarded", find + "'root._id.\"$gt\" = content().number()'", "1"))
+                .containsExactly("{\"_id\":2}");
+        assertThat(process("guarded", find + "'root._id.\"$gt\" = content().length()'", "x"))
+                .containsExactly("{\"_id\":2}");
+        assertThat(process("guarded", find + "root = this.filter", "{\"filter\":{\"_id\":{\"$gt\":1}}}"))
+                .containsExactly("{\"_id\":2}");
+    }
+
+    @Test
     void eachOperationDoesWhatItsNameSays() throws Exception {
         String byId = "filter_map: root._id = this.id, ";
         String all =

@@ -33,7 +33,9 @@ record MongoMaps(Config config, List<Message> batch, int index) {
     }
 
     BsonDocument filter() {
-        return ExtendedJson.documentOf(MongoFields.FILTER_MAP, valueOf(MongoFields.FILTER_MAP));
+        Object filter = valueOf(MongoFields.FILTER_MAP);
+        FilterGuard.check(filter, batch.get(index));
+        return ExtendedJson.documentOf(MongoFields.FILTER_MAP, filter);
     }
 
     @Nullable
